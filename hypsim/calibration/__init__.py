@@ -1,0 +1,1 @@
+"""Solving for the parameters that give the expected degrees asked for."""

@@ -1,0 +1,1 @@
+"""The launcher: parsing and printing only."""

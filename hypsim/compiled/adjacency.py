@@ -1,0 +1,22 @@
+"""Neighbour lists from edges."""
+
+import numpy as np
+
+from hypsim.arrays import Integers
+from hypsim.compiled.jit import jit
+
+
+@jit
+def neighbour_lists(edges: Integers, degrees: Integers) -> tuple[Integers, Integers]:
+    """Compressed rows: where each node's neighbours start, and the neighbours."""
+    starts = np.zeros(len(degrees) + 1, np.int64)
+    for node in range(1, len(degrees)):
+        starts[node + 1] = starts[node] + degrees[node - 1]
+    neighbours = np.empty(2 * len(edges), np.int32)
+    # starts[node + 1] is the node's cursor, and so ends as the next node's start.
+    for edge in range(len(edges)):
+        for side in range(2):
+            node = edges[edge, side]
+            neighbours[starts[node + 1]] = edges[edge, 1 - side]
+            starts[node + 1] += 1
+    return starts, neighbours

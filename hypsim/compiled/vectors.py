@@ -1,0 +1,19 @@
+"""Passes over arrays of short vectors, where NumPy's inner loops are slow."""
+
+import numpy as np
+
+from hypsim.arrays import Floats
+from hypsim.compiled.jit import jit
+
+
+@jit
+def normalise(rows: Floats) -> Floats:
+    """Scale each row to unit length, in place."""
+    for row in range(len(rows)):
+        square = 0.0
+        for axis in range(rows.shape[1]):
+            square += rows[row, axis] ** 2
+        factor = 1 / np.sqrt(square)
+        for axis in range(rows.shape[1]):
+            rows[row, axis] *= factor
+    return rows

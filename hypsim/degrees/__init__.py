@@ -1,0 +1,1 @@
+"""How popular each node is."""

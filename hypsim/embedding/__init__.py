@@ -1,0 +1,1 @@
+"""Inferring a model and coordinates from a network's edges."""

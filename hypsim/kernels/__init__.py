@@ -1,0 +1,1 @@
+"""How strongly a pair of nodes attracts."""

@@ -1,0 +1,1 @@
+"""Where nodes sit, and with which labels."""

@@ -1,0 +1,1 @@
+"""Drawing each pair of nodes independently, with exactly its probability."""

@@ -1,0 +1,230 @@
+"""The runner, which wires components together."""
+
+import logging
+import secrets
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import attrs
+
+from hypsim.component import Component, whole
+from hypsim.degrees.base import DegreeModel
+from hypsim.errors import ComponentError, InputError, located, suggest
+from hypsim.kernels.base import ConnectionKernel
+from hypsim.layouts.base import Layout
+from hypsim.machine import memory, thread_limit
+from hypsim.network import Network
+from hypsim.observables.base import Observable
+from hypsim.observables.degrees import MeanDegree
+from hypsim.parts import TABLES, Parts
+from hypsim.processes.base import GrowthProcess
+from hypsim.processes.static import Static
+from hypsim.registry import check_class
+from hypsim.results import Measurement, Results
+from hypsim.spaces.base import Space
+from hypsim.streams import Streams, digest
+from hypsim.transforms.base import Step, Transform
+
+MOST_NODES = 2**31 - 2**10  # Compiled code indexes nodes with 32 bits.
+
+_SOURCES = {
+    "labels": "Use a layout with communities, or read labels from a file.",
+    "probabilities": "Use a static process, or add the transform 'embed'.",
+    "positions": "Add the transform 'embed', or read positions from a file.",
+}
+
+
+def _of_kind(_: object, field: "attrs.Attribute[Any]", value: Any) -> None:
+    for entry in value if isinstance(value, tuple) else [value]:
+        if entry is None and field.default is None:
+            continue
+        if not isinstance(entry, Component) or entry.kind != field.name:
+            raise InputError(
+                f"must be an instance of a component for it, not {entry!r}.", field.name
+            )
+        check_class(type(entry))
+
+
+def draw_seed() -> int:
+    """A fresh seed that is short enough to type."""
+    return secrets.randbits(48)
+
+
+@attrs.frozen(kw_only=True)
+class Simulation:
+    """A model, its transforms and its observables. Building one checks that they fit together."""
+
+    nodes: int | None = attrs.field(default=None, validator=whole(at_least=1, at_most=MOST_NODES))
+    space: Space | None = attrs.field(default=None, validator=_of_kind)
+    layout: Layout | None = attrs.field(default=None, validator=_of_kind)
+    degrees: DegreeModel | None = attrs.field(default=None, validator=_of_kind)
+    kernel: ConnectionKernel | None = attrs.field(default=None, validator=_of_kind)
+    process: GrowthProcess = attrs.field(default=Static(), validator=_of_kind)
+    transforms: Sequence[Transform] = attrs.field(default=(), converter=tuple, validator=_of_kind)
+    observables: Sequence[Observable] = attrs.field(
+        default=(MeanDegree(),), converter=tuple, validator=_of_kind
+    )
+
+    def __attrs_post_init__(self) -> None:
+        self._check_tables()
+        self.parts.check()
+        if self.draws_network:
+            self._check_process()
+        self._check_steps()
+
+    @cached_property
+    def parts(self) -> Parts:
+        return Parts({key: part for key in TABLES if (part := getattr(self, key)) is not None})
+
+    @cached_property
+    def draws_network(self) -> bool:
+        """False if every observable needs only the parts, as a theory curve does."""
+        needs = [observable.needs() for observable in self.observables]
+        return bool(self.transforms) or not needs or any(need - set(TABLES) for need in needs)
+
+    def memory(self) -> float:
+        """Roughly the peak bytes of one replica."""
+        return self.process.memory(self.parts) if self.draws_network else 0.0
+
+    def sample(self, seed: int | None = None, replica: int = 0, jobs: int | None = None) -> Network:
+        """One network, after all transforms. `jobs` limits the threads, and changes no result."""
+        if not self.draws_network:
+            self._check_process()
+        with thread_limit(jobs):
+            network = self._draw(self._streams(seed, replica))
+        for note in network.notes:
+            logging.getLogger("hypsim").warning(note)
+        return network
+
+    def measure(
+        self, seed: int, replica: int = 0, jobs: int | None = None
+    ) -> tuple[dict[str, Measurement], Network]:
+        """One replica's measurements by column, and the network that `sample` would give."""
+        streams = self._streams(seed, replica)
+        columns: dict[str, Measurement] = {}
+        with thread_limit(jobs):
+            empty = not self.draws_network
+            network = Network(nodes=0, parts=self.parts) if empty else self._draw(streams)
+            stages = {stage.stage: stage for stage in network.lineage()}
+            for observable in self.observables:
+                stage = stages[observable.on or network.stage]
+                with located(_key(observable)):
+                    columns |= observable.columns(stage, streams.rng(_key(observable)))
+        return columns, network
+
+    def run(self, replicas: int = 1, seed: int | None = None, jobs: int | None = None) -> Results:
+        """Measure independent replicas."""
+        import pandas as pd
+
+        seed = draw_seed() if seed is None else seed
+        rows: list[dict[str, float]] = []
+        arrays: dict[str, dict[int, Any]] = {}
+        for replica in range(replicas):
+            rows.append({"replica": replica})
+            for column, value in self.measure(seed, replica, jobs)[0].items():
+                if isinstance(value, int | float):
+                    rows[-1][column] = value
+                else:
+                    arrays.setdefault(column, {})[replica] = value
+        return Results(pd.DataFrame(rows), arrays, seed)
+
+    def _draw(self, streams: Streams) -> Network:
+        network = _returned(self.process.grow(self.parts, streams), self.process)
+        network = network.replace(
+            parts=Parts(self.parts.given | network.parts.given),
+            info={**network.info, "seed": streams.seed, "replica": streams.replica},
+        )
+        for transform in self.transforms:
+            with located(_key(transform)):
+                output = _returned(
+                    transform.apply(network, streams.rng(_key(transform))), transform
+                )
+            network = output.replace(parent=network, stage=transform.title)
+        return network
+
+    def _streams(self, seed: int | None, replica: int) -> Streams:
+        for key, value in {"seed": 0 if seed is None else seed, "replica": replica}.items():
+            if not hasattr(value, "__index__") or value < 0:
+                raise InputError(f"must be a whole number, 0 or more, not {value!r}.", key)
+        return Streams(draw_seed() if seed is None else int(seed), int(replica), self._stream_keys)
+
+    @cached_property
+    def _stream_keys(self) -> dict[str, str]:
+        keys = {"layout": digest(self.nodes, self.space, self.parts.layout)}
+        keys["degrees"] = digest(keys["layout"], self.degrees)
+        keys["process"] = last = digest(keys["degrees"], self.kernel, self.process)
+        stages = {"process": last}
+        for transform in self.transforms:
+            keys[_key(transform)] = stages[transform.title] = last = digest(last, transform)
+        for observable in self.observables:
+            keys[_key(observable)] = digest(stages.get(observable.on or "", last), observable)
+        return keys
+
+    def _check_tables(self) -> None:
+        """Refuse a table that is missing, or that nothing would read."""
+        steps = [*self.transforms, *self.observables]
+        used = {need for step in steps for need in step.needs() if need in TABLES}
+        if self.draws_network:
+            used |= self.process.uses(self.parts)
+        for key in TABLES:
+            if key in used:
+                getattr(self.parts, key)
+        # A process that cannot read its parts is the cause of any unused ones, so it speaks first.
+        if self.draws_network and self.parts.given.keys() - used:
+            self.process.check(self.parts)
+        for key in sorted(self.parts.given.keys() - used):
+            user = (
+                f"the process {self.process.type_name()!r}"
+                if self.draws_network
+                else "any observable"
+            )
+            raise InputError(f"is not used by {user} here, and would be ignored. Remove it.", key)
+        if not self.draws_network and self.process != Static():
+            raise InputError("would be ignored, as no observable needs a network.", "process")
+
+    def _check_process(self) -> None:
+        self.process.check(self.parts)
+        if (needed := self.process.memory(self.parts)) > memory():
+            raise InputError(
+                f"this network needs about {needed / 1e9:,.0f} GB, and the machine has "
+                f"{memory() / 1e9:,.0f} GB. Ask for fewer nodes or edges.",
+                "nodes",
+            )
+
+    def _check_steps(self) -> None:
+        for steps, taken in [(self.transforms, {"process"}), (self.observables, {"replica"})]:
+            for step in steps:
+                if step.title in taken:
+                    raise InputError('this name is taken. Give it a name = "...".', _key(step))
+                taken.add(step.title)
+        has = self.process.provides(self.parts) if self.draws_network else frozenset()
+        stages = {"process": has}
+        for transform in self.transforms:
+            self._check_step(transform, has)
+            stages[transform.title] = has = transform.provides(has)
+        for observable in self.observables:
+            if observable.on is not None and observable.on not in stages:
+                problem = f"there is no stage {observable.on!r}. {suggest(observable.on, stages)}"
+                raise InputError(problem, f"{_key(observable)}.on")
+            self._check_step(observable, stages.get(observable.on or "", has))
+
+    def _check_step(self, step: Step, has: frozenset[str]) -> None:
+        with located(_key(step)):
+            for need in sorted(step.needs() - has - set(TABLES)):
+                raise InputError(
+                    f"needs {need}, which the network from the process "
+                    f"{self.process.type_name()!r} lacks at that stage. "
+                    + _SOURCES.get(need, "Choose a process or a transform that gives it.")
+                )
+            step.check(self.parts)
+
+
+def _key(step: Step) -> str:
+    return f"{step.kind}.{step.title}"
+
+
+def _returned(network: object, maker: Component) -> Network:
+    if not isinstance(network, Network):
+        raise ComponentError(f"gave a {type(network).__name__}. It must give a Network.", maker)
+    return network

@@ -1,0 +1,1 @@
+"""Scenario files, sweeps, executors and stored results."""

@@ -1,0 +1,1 @@
+"""Closed forms and integrals of the models, vectorised and for any dimension."""
