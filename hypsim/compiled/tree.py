@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hypsim.arrays import Floats, Integers
-from hypsim.compiled.bits import LANES
 from hypsim.compiled.jit import inline, jit
+from hypsim.compiled.lanes import LANES
 
 LEAF = LANES
 _DIGIT = 11  # Bits of a coordinate that one table look-up interleaves.
@@ -62,7 +62,8 @@ def build_tree(coordinates: Floats, layers: Integers, scales: Floats) -> Tree:
         order[crowd] = keys[crowd] & ((1 << index_bits) - 1)
         cell, total = _split(keys, cells, cell, total, index_bits, True)
     start, end, child = cells[:3, :total].copy()
-    points = np.zeros((axes + 1, count + LANES))
+    points = np.empty((axes + 1, count + LANES))
+    points[:, count:] = 0
     _gather(coordinates, order, points[:axes])
     _gather(scales.reshape(-1, 1), order, points[axes:])
     return Tree(
@@ -72,9 +73,11 @@ def build_tree(coordinates: Floats, layers: Integers, scales: Floats) -> Tree:
 
 @jit
 def _gather(by_node: Floats, order: Integers, points: Floats) -> None:
-    for point in range(len(order)):
+    # In stretches, so that a node's later coordinates are still in cache.
+    for first in range(0, len(order), 2048):
         for row in range(len(points)):
-            points[row, point] = by_node[np.uint32(order[point]), row]
+            for point in range(first, min(first + 2048, len(order))):
+                points[row, np.uint32(point)] = by_node[np.uint32(order[np.uint32(point)]), row]
 
 
 @jit

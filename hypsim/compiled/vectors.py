@@ -17,3 +17,15 @@ def normalise(rows: Floats) -> Floats:
         for axis in range(rows.shape[1]):
             rows[row, axis] *= factor
     return rows
+
+
+@jit
+def largest_square(rows: Floats) -> float:
+    """The greatest squared length of a row."""
+    largest = 0.0
+    for row in range(len(rows)):
+        square = 0.0
+        for axis in range(rows.shape[1]):
+            square += rows[row, axis] ** 2
+        largest = max(largest, square)
+    return largest

@@ -1,20 +1,40 @@
 """The dual-tree walk of the static sampler. It knows only geometry and tables of bounds.
 
-Tables are indexed by x = chord² × the two points' scales. Each pair is proposed with a known
-probability q that is no less than its own, and then kept with probability p/q.
+Tables are indexed by x = chord² × the two points' scales. In effect each pair has a uniform draw,
+and is an edge if that is below its probability. `propose` finds every pair whose draw is below a
+bound, without visiting the others, and `settle` completes and tests their draws.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from hypsim.arrays import Floats, Integers
-from hypsim.compiled.bits import bit_count, lowest_bit, near_mask, table_bin, uniform
+from hypsim.arrays import Array, Floats, Integers
+from hypsim.compiled.bits import bit_count, lowest_bit, table_bin, uniform
 from hypsim.compiled.jit import jit
+from hypsim.compiled.lanes import LEVELS, WORDS, lane_level, near_box, sift
 from hypsim.compiled.tree import LEAF, Tree, cell_gap, point_gap, squared_chord
 
-_SKIP_BELOW = 1.0  # A block that expects fewer proposals than this is not worth splitting.
-_SCATTER_ABOVE = 16.0  # A leaf this much larger than its target, squared, goes point by point.
+_SKIP_BELOW = 4.0  # A block that expects fewer proposals than this is not worth splitting.
+_SCATTER_ABOVE = 256.0  # A leaf this much larger than its target, squared, goes point by point.
+# Skipping, sifting and settling draw from stretches of one stream that cannot meet.
+_SIFT_FROM, _SETTLE_FROM = 3**37, 3**38
+
+Origin = tuple[int, ...]
+"""A zero for each axis. Numba compiles for each length of tuple, so with the assertions below, loops
+over the axes have a fixed count and are unrolled."""
+
+ROW = np.dtype(
+    [
+        ("point", np.uint32),
+        ("start", np.uint32),
+        ("mask", np.uint32),  # Its proposed partners, counted from `start`.
+        ("table", np.uint32),
+        ("counter", np.int64),  # Where `sift` drew their levels, or 0 if they were skipped to.
+        ("span", np.float64),  # The width of the range that their draws are known to lie in.
+    ],
+    align=True,
+)
 
 
 class Bounds(NamedTuple):
@@ -27,41 +47,45 @@ class Bounds(NamedTuple):
     """The squared chord up to which the lower bounds hold."""
     limits: Floats
     """For each bin, a lower and an upper bound."""
+    chances: Floats
+    """For each bin, a q that bounds that bin and all later ones."""
     rates: Floats
-    """For each bin, −ln(1 − q), where q bounds that bin and all later ones."""
-    near: Floats
-    """The x below which a pair of leaves proposes every pair."""
-    far_rate: Floats
-    """The rate from there on."""
+    """−ln(1 − q)."""
+    lines: Floats
+    """The x past which points are not sifted, and the rate there. Then the power law for `sift`:
+    its unit of x, its slope and its height."""
 
 
 @jit
 def propose(
     tree: Tree,
+    origin: Origin,
     bounds: Bounds,
     sources: Integers,
     targets: Integers,
     seed: np.uint64,
-    rows: Integers,
-    chances: Floats,
+    rows: Array,
 ) -> tuple[int, int]:
-    """Propose pairs from the sources to later points of the targets.
+    """Fill `rows` with proposed pairs, from the sources to later points of the targets.
 
-    A source is a cell, or the complement of a point. A target is a (root, table). A row is
-    (point, first partner, mask of partners, table), and its chance is their q. Returns the numbers
-    of rows and of pairs, or −1 for both if `rows` is too short.
+    A source is a cell, or the complement of a point. A target is a (root, table). Returns the
+    numbers of rows and of pairs, or −1 for both if `rows` is too short.
     """
     points, start, end, child, boxes = tree.points, tree.start, tree.end, tree.child, tree.boxes
-    rates, shift, first_bin = bounds.rates, bounds.shift, bounds.first
-    axes, bins = len(points) - 1, rates.shape[1]
+    rates, chances, shift, first_bin = bounds.rates, bounds.chances, bounds.shift, bounds.first
+    axes, bins = len(origin), rates.shape[1]
+    assert len(points) == axes + 1
+    assert boxes.shape[1] == 2 * axes + 2
     stack = np.empty((2 * tree.depth + LEAF + 4, 2), np.int64)
     room = len(rows) - LEAF - 1
-    filled = proposed = 0
+    filled, proposed, counter = 0, 0, _SIFT_FROM
     # One exponential variable is carried from block to block, so an empty block costs no draw.
-    wait, draws = -np.log(uniform(seed, 0)), 1
+    # The next is drawn ahead, so that no branch waits for a logarithm.
+    wait, ahead, draws = -np.log(uniform(seed, 0)), -np.log(uniform(seed, 1)), 2
     for target in range(len(targets)):
         table = np.uint64(targets[target, 1])
-        near, far_rate = bounds.near[table], bounds.far_rate[table]
+        far, far_rate, unit, slope, height = bounds.lines[table]
+        far_chance = -np.expm1(-far_rate)
         for source in sources:
             stack[0, 0], stack[0, 1] = source, targets[target, 0]
             size = 1
@@ -80,10 +104,11 @@ def propose(
                 if b_end <= a_start + 1:
                     continue
                 gap *= boxes[cell_b, 2 * axes]
-                rate = rates[table, np.uint64(table_bin(gap, shift, first_bin, bins))]
+                place = np.uint64(table_bin(gap, shift, first_bin, bins))
+                rate = rates[table, place]
                 width = b_end - b_start
                 block = (a_end - a_start) * width
-                compared = False
+                sifted, chance = 0, chances[table, place]
                 if rate * block > _SKIP_BELOW:
                     b_child, b_extent = np.int64(child[cell_b]), boxes[cell_b, 2 * axes + 1]
                     top = np.uint64(size)
@@ -102,41 +127,46 @@ def propose(
                         stack[size + 1, 0], stack[size + 1, 1] = a, b_child
                         size += 2
                         continue
-                    if rate > far_rate:
-                        if filled > room:
-                            return -1, -1
-                        compared, rate = True, far_rate
-                        for point in range(a_start, a_end):
-                            reach = near / points[axes, np.uint64(point)]
-                            mask = near_mask(points, point, b_start, reach) & ((1 << width) - 1)
-                            mask &= -1 << max(point + 1 - b_start, 0)
-                            row = np.uint64(filled)
-                            rows[row, 0], rows[row, 1], rows[row, 2] = point, b_start, mask
-                            rows[row, 3], chances[row] = table, 1.0
-                            filled += mask != 0
-                            proposed += bit_count(mask)
+                    if filled > room:
+                        return -1, -1
+                    sifted = (1 << (a_end - a_start)) - 1
+                    law = slope, height, chance * LEVELS
+                    if a >= 0 and rate > far_rate:
+                        sifted &= near_box(points, a_start, boxes, b, far / boxes[cell_b, 2 * axes])
+                        rate, chance = far_rate, far_chance
+                    else:
+                        rate = 0.0
+                    waiting = sifted
+                    while waiting:
+                        point = a_start + lowest_bit(waiting)
+                        waiting &= waiting - 1
+                        factor = points[axes, np.uint64(point)] / unit
+                        mask = sift(points, b_start, point, factor, law, seed, counter)
+                        mask &= ((1 << width) - 1) & (-1 << max(point + 1 - b_start, 0))
+                        row = rows[np.uint64(filled)]
+                        row.point, row.start, row.mask, row.table = point, b_start, mask, table
+                        row.counter, row.span = counter, 1 / LEVELS
+                        counter += WORDS
+                        filled += mask != 0
+                        proposed += bit_count(mask)
                 # The rest of the block is proposed at one rate, by skipping geometrically.
                 if wait >= rate * block:
                     wait -= rate * block
                     continue
-                chance = -np.expm1(-rate)
                 passed = 0
                 while wait < rate * (block - passed):
                     passed = min(passed + np.int64(wait / rate), block - 1)
-                    point, lane = a_start + passed // width, passed % width
+                    offset, lane = divmod(passed, width)
                     passed += 1
-                    wait, draws = -np.log(uniform(seed, draws)), draws + 1
-                    if b_start + lane <= point:
+                    wait, ahead, draws = ahead, -np.log(uniform(seed, draws)), draws + 1
+                    point, partner = a_start + offset, b_start + lane
+                    if partner <= point or sifted >> min(offset, LEAF) & 1:
                         continue
-                    if compared:
-                        reach = near / points[axes, point]
-                        if near_mask(points, point, b_start, reach) >> lane & 1:
-                            continue
                     if filled > room:
                         return -1, -1
-                    row = np.uint64(filled)
-                    rows[row, 0], rows[row, 1], rows[row, 2] = point, b_start + lane, 1
-                    rows[row, 3], chances[row] = table, chance
+                    row = rows[np.uint64(filled)]
+                    row.point, row.start, row.mask, row.table = point, partner, 1, table
+                    row.counter, row.span = 0, chance
                     filled += 1
                     proposed += 1
                 wait -= rate * (block - passed)
@@ -145,7 +175,7 @@ def propose(
 
 @jit
 def settle(
-    tree: Tree, bounds: Bounds, rows: Integers, chances: Floats, proposed: int, seed: np.uint64
+    tree: Tree, origin: Origin, bounds: Bounds, rows: Array, proposed: int, seed: np.uint64
 ) -> tuple[Integers, Integers, Floats]:
     """Decide the proposals that the tables can decide.
 
@@ -154,28 +184,33 @@ def settle(
     """
     points, order, limits = tree.points, tree.order, bounds.limits
     shift, first_bin, lower_reach = bounds.shift, bounds.first, bounds.lower_reach
-    axes, bins = np.uint64(len(points) - 1), limits.shape[1]
+    axes, bins = len(origin), limits.shape[1]
+    assert len(points) == axes + 1
+    assert limits.shape[2] == 2
     kept = np.empty((proposed + 1, 2), np.int32)
-    doubted = np.empty((proposed, 2), np.int32)
-    tests = np.empty((proposed, 2))
+    doubted = np.empty((proposed + 1, 2), np.int32)
+    tests = np.empty((proposed + 1, 2))
     sure = doubts = 0
-    row, mask = -1, 0
+    index, mask = -1, 0
     for draw in range(proposed):
         # One flat loop with no branch on the data: a loop for each row would mispredict its end.
-        row += mask == 0
-        at = np.uint64(row)
-        mask |= np.int64(np.uint32(rows[at, 2])) & -np.int64(mask == 0)
-        first, second = np.uint64(rows[at, 0]), np.uint64(rows[at, 1] + lowest_bit(mask))
+        index += mask == 0
+        row = rows[np.uint64(index)]
+        mask |= np.int64(row.mask) & -np.int64(mask == 0)
+        lane = lowest_bit(mask)
         mask &= mask - 1
+        first, second = np.uint64(row.point), np.uint64(row.start + lane)
         chord = squared_chord(points, first, second)
         x = chord * points[axes, first] * points[axes, second]
-        table, place = np.uint64(rows[at, 3]), np.uint64(table_bin(x, shift, first_bin, bins))
-        level = chances[at] * uniform(seed, draw)
-        certain = (level < limits[table, place, 0]) & (chord <= lower_reach)
-        kept[np.uint64(sure), 0], kept[np.uint64(sure), 1] = order[first], order[second]
+        table, place = np.uint64(row.table), np.uint64(table_bin(x, shift, first_bin, bins))
+        coarse = lane_level(seed, row.counter, lane) * (row.counter > 0)
+        level = (coarse + uniform(seed, _SETTLE_FROM + draw)) * row.span
+        lower, upper = limits[table, place, 0], limits[table, place, 1]
+        certain = (level < lower) & (chord <= lower_reach)
+        one, other = order[first], order[second]
+        kept[np.uint64(sure), 0], kept[np.uint64(sure), 1] = one, other
         sure += certain
-        if (level < limits[table, place, 1]) != certain:
-            doubted[doubts, 0], doubted[doubts, 1] = order[first], order[second]
-            tests[doubts, 0], tests[doubts, 1] = level, limits[table, place, 1]
-            doubts += 1
+        tests[np.uint64(doubts), 0], tests[np.uint64(doubts), 1] = level, upper
+        doubted[np.uint64(doubts), 0], doubted[np.uint64(doubts), 1] = one, other
+        doubts += np.int64(level < upper) - np.int64(certain)
     return kept[:sure], doubted[:doubts], tests[:doubts]

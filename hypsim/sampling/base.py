@@ -48,6 +48,10 @@ class Sampler(ABC):
         """A weighted sample with about `share` times as many pairs as a graph has edges."""
         return [Stratum(self.pairs(model, rng, share, limit), share, 1)]
 
+    def is_scaled(self, model: Model) -> bool:
+        """Whether the kernel is known to depend on these nodes through χ alone."""
+        return False
+
     def distances(self, model: Model, pairs: Integers) -> Floats:
         """The distance of each pair of nodes."""
         ends = (self.positions.take(pairs[:, side], axis=0) for side in range(2))

@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from hypsim.arrays import Floats, Integers
+from hypsim.compiled.lanes import LEVELS, rough_log2
 from hypsim.compiled.walk import Bounds
 from hypsim.errors import ComponentError
 from hypsim.kernels.model import Model, Pairs
@@ -14,7 +15,7 @@ SLACK = 1e-9
 """The relative margin that covers rounding."""
 
 _OCTAVES = 100  # Squared chords below 2^−100 of the longest share a bin.
-_FAR = 1 / 48  # Below this probability, skipping through pairs is cheaper than testing each.
+_FAR = 2.0**-9  # Below this probability, skipping through a leaf is cheaper than sifting it.
 _PROBES = 4096
 
 
@@ -41,13 +42,26 @@ class BoundTables:
     def for_walk(self, boost: float) -> Bounds:
         """The compiled walk's tables, for the probabilities min(1, boost × weight)."""
         limits = np.minimum(boost * np.stack([self.lower, self.upper], axis=-1), 1.0)
-        envelope = np.maximum.accumulate(limits[:, ::-1, 1], axis=1)[:, ::-1]
+        envelope = np.maximum.accumulate(limits[:, ::-1, 1], axis=1)[:, ::-1].copy()
         with np.errstate(divide="ignore"):
-            rates = np.ascontiguousarray(-np.log1p(-envelope))
-        near_bins = (envelope > _FAR).sum(axis=1)
-        near = np.append(self.edges[:-1], np.inf)[near_bins]
+            rates = -np.log1p(-envelope)
+        ends = self.edges[1:]
+        far = np.append(0.0, ends)[(envelope > _FAR).sum(axis=1)]
         far_rate = np.where(envelope > _FAR, 0.0, rates).max(axis=1)
-        return Bounds(self.shift, self.first, self.lower_reach, limits, rates, near, far_rate)
+        lines = np.column_stack([far, far_rate, *_power_laws(envelope, ends)])
+        return Bounds(self.shift, self.first, self.lower_reach, limits, envelope, rates, lines)
+
+
+def _power_laws(envelope: Floats, ends: Floats) -> tuple[Floats, Floats, Floats]:
+    """A power of x that lies above each falling table: its unit of x, its slope and its height."""
+    knee, foot = ((envelope >= envelope[:, :1] * part).sum(axis=1) - 1 for part in (1 / 4, 1 / 256))
+    unit = ends[knee]
+    slope = 6 / np.maximum(np.log2(ends[foot] / unit), 0.01)
+    slope[foot == len(ends) - 1] /= 2  # The table ended before it fell that far.
+    heights = rough_log2(envelope * LEVELS) + slope[:, None] * rough_log2(ends / unit[:, None])
+    # The lowest level always passes, so bins below it need no cover.
+    height = np.where(envelope * LEVELS >= 1, heights, -1e3).max(axis=1)
+    return unit, slope, height + 1e-4 * (slope + 10)
 
 
 def _edges(shift: int, first: int, bins: int) -> Floats:

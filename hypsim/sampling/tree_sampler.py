@@ -7,7 +7,8 @@ import attrs
 import numpy as np
 
 from hypsim.arrays import Floats, Integers
-from hypsim.compiled.walk import Bounds, propose, settle
+from hypsim.compiled.vectors import largest_square
+from hypsim.compiled.walk import ROW, Bounds, propose, settle
 from hypsim.kernels.model import Model, Pairs, least_positive
 from hypsim.sampling.base import Piece, Sampler, Stratum, TooManyPairs, draw_pieces
 from hypsim.sampling.bounds import (
@@ -20,10 +21,9 @@ from hypsim.sampling.bounds import (
 from hypsim.sampling.layers import Layers, build_layers
 
 # One tight table makes up for wide layers. A table for each pair of layers needs narrow ones.
-_SCALED_RATIO = 4.0
+_SCALED_RATIO = 2.8
 _TABLED_RATIO = 1.6
 _PIECE_WORK = 2**15  # The sum of κ that one piece's nodes have, so that it stays in cache.
-_SETTLE_STREAM = np.uint64(0x5851F42D4C957F2D)
 
 
 @attrs.frozen(eq=False)
@@ -44,7 +44,7 @@ class TreeSampler(Sampler):
         if coordinates is None or not kappa.any():
             return None
         coordinates = np.require(coordinates, float, ["C", "W"])
-        longest = float(coordinates.shape[1] * np.ptp(coordinates) ** 2) or 1.0
+        longest = 4 * largest_square(coordinates) or 1.0
         graded = kappa if model.kernel.uses_kappa else np.ones(len(kappa))
         least = least_positive(graded)
         table = scaled_table(model, longest, least, float(graded.max()))
@@ -88,6 +88,9 @@ class TreeSampler(Sampler):
         drawn = draw_pieces(pieces, rng, limit)
         return [Stratum(pairs, *setting) for pairs, setting in zip(drawn, settings, strict=True)]
 
+    def is_scaled(self, model: Model) -> bool:
+        return self._serving(model)[0].scaled
+
     def _serving(self, model: Model) -> tuple["TreeSampler", BoundTables]:
         """This model's tables, and a sampler on these nodes that can use them."""
         if self._tabulated and self._tabulated[0] is model:
@@ -119,16 +122,17 @@ class TreeSampler(Sampler):
         roots = np.arange(layer, count)
         tables = 0 * roots if self.scaled else roots + layer * (2 * count - layer - 1) // 2
         targets = np.column_stack([roots, tables])
+        origin = (0,) * (len(tree.points) - 1)
         room, filled = _PIECE_WORK, -1
         while filled < 0:
             if room > 64 * (limit + _PIECE_WORK):
                 raise TooManyPairs
-            rows, chances = np.empty((room, 4), np.int32), np.empty(room)
-            filled, proposed = propose(tree, bounds, sources, targets, seed, rows, chances)
+            rows = np.empty(room, ROW)
+            filled, proposed = propose(tree, origin, bounds, sources, targets, seed, rows)
             room *= 4
         if proposed > 256 * (limit + _PIECE_WORK):
             raise TooManyPairs
-        kept, doubted, tests = settle(tree, bounds, rows, chances, proposed, seed ^ _SETTLE_STREAM)
+        kept, doubted, tests = settle(tree, origin, bounds, rows, proposed, seed)
         chance = np.minimum(boost * self.weights(model, doubted), 1.0)
         if (excess := chance > tests[:, 1]).any():
             pairs = Pairs(model, self.distances(model, doubted), *self.kappa[doubted.T])

@@ -50,6 +50,13 @@ class Space(Component, ABC):
         """
         raise NotImplementedError
 
+    def distance_density(self, distance: Floats) -> Floats | None:
+        """The density of the distance to a uniform position, if it is the same from every point.
+
+        With it, μ for a large, uniform layout comes from an integral and not from a survey.
+        """
+        return None
+
     def as_positions(self, table: Floats) -> Floats:
         """A user's table of numbers as positions. Raise InputError if it cannot be."""
         return table

@@ -44,6 +44,13 @@ class Sphere(Space):
     def distance_range(self, shortest: Floats, longest: Floats) -> tuple[Floats, Floats]:
         return self.angle(shortest), self.angle(longest)
 
+    def distance_density(self, distance: Floats) -> Floats:
+        """sin^(D−1) θ / I_D (Eq. 11)."""
+        half = self.dimension / 2
+        integral = math.sqrt(math.pi) * math.gamma(half) / math.gamma(half + 0.5)
+        inside = (distance >= 0) & (distance <= math.pi)
+        return np.where(inside, np.sin(distance) ** (self.dimension - 1) / integral, 0.0)
+
     def as_positions(self, table: Floats) -> Floats:
         """Scale vectors to unit length. On the circle, a single column holds radians."""
         columns = table.shape[1]
