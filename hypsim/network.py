@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from html import escape
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
@@ -70,8 +71,24 @@ class Network:
         return vars(self) | {"_edges": self.edges, "_shared": {}}
 
     def __repr__(self) -> str:
-        edges = "edges not yet drawn" if callable(self._edges) else f"{len(self._edges):,} edges"
+        edges = f"{len(self.edges):,} edges" if self.edges_drawn else "edges not yet drawn"
         return f"<Network: {', '.join([f'{self.nodes:,} nodes', edges, *self.node_arrays()])}>"
+
+    def _repr_html_(self) -> str:
+        facts = {"nodes": f"{self.nodes:,}", "stage": self.stage}
+        facts["edges"] = f"{len(self.edges):,}" if self.edges_drawn else "not yet drawn"
+        facts["per node"] = ", ".join(self.node_arrays())
+        if self.model:
+            facts |= {"space": repr(self.model.space), "kernel": repr(self.model.kernel)}
+            facts |= {"μ": f"{self.model.mu:.5g}", "R": f"{self.model.radius:.5g}"}
+        facts |= {key: str(value) for key, value in self.info.items()}
+        facts["notes"] = " ".join(self.notes)
+        rows = (
+            f'<tr><th>{escape(key)}</th><td style="text-align: left">{escape(text)}</td></tr>'
+            for key, text in facts.items()
+            if text
+        )
+        return f"<table><caption>Network</caption>{''.join(rows)}</table>"
 
     @property
     def edges(self) -> Integers:
@@ -80,6 +97,11 @@ class Network:
             with thread_limit(self._threads):
                 object.__setattr__(self, "_edges", self._edges())
         return np.asarray(self._edges, dtype=np.int64).reshape(-1, 2)
+
+    @property
+    def edges_drawn(self) -> bool:
+        """False while nothing has asked for edges that were given as a function."""
+        return not callable(self._edges)
 
     def shared(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """Compute a value once for this network, however many observables ask for it."""
@@ -139,7 +161,7 @@ class Network:
 
     def replace(self, **changes: Any) -> "Network":
         """A copy with some fields changed. Edges that are not yet drawn are drawn once for both."""
-        edges = (lambda: self.edges) if callable(self._edges) else self._edges
+        edges = self._edges if self.edges_drawn else lambda: self.edges
         changes.setdefault("edges", edges)
         return attrs.evolve(self, **changes)
 

@@ -14,8 +14,8 @@ import attrs
 import pluggy
 
 from hypsim.component import Component
-from hypsim.errors import ComponentError, InputError, suggest
-from hypsim.tables import from_table
+from hypsim.errors import ComponentError, InputError, located, suggest
+from hypsim.tables import from_table, keys
 
 _PROJECT = "hypsim"
 hookimpl = pluggy.HookimplMarker(_PROJECT)
@@ -135,6 +135,10 @@ class Registry:
         if not isinstance(name, str) or name not in known:
             problem = f"there is no type {name!r}." if name else "is missing."
             raise InputError(" ".join([problem, suggest(str(name), known), *self.failures]), "type")
+        for key, field in keys(known[name].cls).items():
+            if key in values and isinstance(field.type, type) and issubclass(field.type, Component):
+                with located(key):
+                    values[key] = self.build(field.type.kind, values[key], folder)
         return from_table(known[name].cls, values, folder)
 
 

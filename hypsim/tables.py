@@ -78,7 +78,8 @@ def _converter(folder: Path) -> cattrs.Converter:
     )
     converter.register_structure_hook_func(_is_array, lambda value, _: value)
     converter.register_structure_hook_func(
-        attrs.has, lambda value, cls: from_table(cls, value, folder)
+        attrs.has,
+        lambda value, cls: value if isinstance(value, cls) else from_table(cls, value, folder),
     )
     converter.register_structure_hook_func(_is_sequence, sequence)
     converter.register_structure_hook_factory(_is_union, lambda _: union)

@@ -5,7 +5,7 @@ import math
 import attrs
 import numpy as np
 
-from hypsim.arrays import Floats
+from hypsim.arrays import Array, Floats
 from hypsim.kernels.model import Model, least_positive
 from hypsim.sampling.base import Sampler, Stratum
 
@@ -63,7 +63,7 @@ def drawn_pairs(sampler: Sampler, model: Model, strata: list[Stratum]) -> Survey
 
 
 def uniform_integral(model: Model, kappa: Floats) -> Survey | None:
-    """The mean over uniform positions, for a function of χ. None if the space has no density.
+    """The mean over uniform positions, for a function of χ. None if that cannot be had.
 
     ln χ is ln θ less a term for each κ, so its distribution is a convolution.
     """
@@ -72,25 +72,28 @@ def uniform_integral(model: Model, kappa: Floats) -> Survey | None:
     far = np.array([1e30])
     diameter = float(space.distance_range(far, far)[1][0])
     log_distance = -step * np.arange(int((math.log(len(kappa)) + 16) / space.dimension / step))
-    density = space.distance_density(diameter * np.exp(log_distance))
+    distance = diameter * np.exp(log_distance)
+    density = space.distance_density(distance)
     if density is None:
         return None
-    mass = density * np.exp(log_distance)
+    mass = density * distance * step
     mass[0] /= 2
-    nodes = np.ones(1) * len(kappa)
+    if not abs(mass.sum() - 1) < 1e-3:
+        return None
+    nodes: Array = np.array([len(kappa)], float)
     if model.kernel.uses_kappa:
         depth = np.log(kappa if kappa.min() > 0 else kappa[kappa > 0])
         depth -= math.log(least)
         depth *= _FINE / (step * model.kappa_power)
         nodes = _coarsened(np.bincount(np.rint(depth, out=depth).astype(int)))
-    pairs = np.convolve(np.convolve(nodes, nodes) / 2, mass / mass.sum())
+    pairs = np.convolve(np.convolve(nodes, nodes) / 2, mass)
     fine = np.arange(len(pairs) * _FINE) / _FINE
     stands_for = np.interp(fine, np.arange(len(pairs)), pairs)
     stands_for *= pairs.sum() / stands_for.sum()
     return Survey(diameter * np.exp(-step * fine), np.full((2, 1), least), stands_for)
 
 
-def _coarsened(counts: Floats) -> Floats:
+def _coarsened(counts: Array) -> Array:
     """Share each fine bin between its two coarse neighbours, which keeps the mean."""
     coarse, offset = np.divmod(np.arange(len(counts)), _FINE)
     upper = counts * offset / _FINE

@@ -21,8 +21,8 @@ _SCATTER_ABOVE = 256.0  # A leaf this much larger than its target, squared, goes
 _SIFT_FROM, _SETTLE_FROM = 3**37, 3**38
 
 Origin = tuple[int, ...]
-"""A zero for each axis. Numba compiles for each length of tuple, so with the assertions below, loops
-over the axes have a fixed count and are unrolled."""
+"""A zero for each axis. Numba compiles for each length of tuple, so with the assertions below,
+loops over the axes have a fixed count and are unrolled."""
 
 ROW = np.dtype(
     [

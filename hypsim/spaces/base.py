@@ -46,7 +46,8 @@ class Space(Component, ABC):
     def distance_range(self, shortest: Floats, longest: Floats) -> tuple[Floats, Floats]:
         """The least and the greatest distance of two points whose chord lies in a range.
 
-        A chord is the Euclidean distance between `coordinates`.
+        A chord is the Euclidean distance between `coordinates`. Neither distance may pass the
+        space's diameter, however long the chord.
         """
         raise NotImplementedError
 
