@@ -27,6 +27,9 @@ class Layout(Component, ABC):
 
     kind: ClassVar[str] = "layout"
 
+    ordered: ClassVar[bool] = False
+    """Its order of the nodes can serve as the order of birth. Otherwise growth shuffles them."""
+
     @abstractmethod
     def place(self, count: int, space: Space, rng: np.random.Generator) -> Placement:
         """Place this many nodes."""
@@ -35,6 +38,11 @@ class Layout(Component, ABC):
     def provides(self) -> frozenset[str]:
         """What a placement holds besides positions: "labels", and the keys of `node_data`."""
         return frozenset()
+
+    @property
+    def is_uniform(self) -> bool:
+        """Whether the positions are independent draws of `space.sample`."""
+        return False
 
     def check(self, count: int, space: Space) -> None:
         """Raise InputError if this many nodes cannot be placed in this space."""

@@ -3,7 +3,7 @@
 import math
 from abc import ABC
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import attrs
 import numpy as np
@@ -23,6 +23,8 @@ _DISPERSION = number(at_least=0, at_most=1)
 @attrs.frozen(kw_only=True)
 class ClusteredLayout(Layout, ABC):
     """Labelled clusters on a sphere. Nodes come in random order, so births favour no cluster."""
+
+    ordered: ClassVar[bool] = True
 
     @property
     def provides(self) -> frozenset[str]:

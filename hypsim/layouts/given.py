@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from pathlib import Path
+from typing import ClassVar
 
 import attrs
 import numpy as np
@@ -25,6 +26,8 @@ class Given(Layout):
     path: a text file of the rows, in place of `positions`.
     labels: each node's community, as a number or a word.
     """
+
+    ordered: ClassVar[bool] = True
 
     positions: Floats | None = numbers_field()
     path: Path | None = path_field()

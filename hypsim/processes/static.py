@@ -72,7 +72,8 @@ class Static(GrowthProcess):
         if _calibration(parts) == "mean":
             with located("degrees.mean"):
                 rng = streams.rng(purpose="mu")
-                model, notes = solve_mu(sampler, model, parts.degrees.mean_degree, rng)
+                mean, uniform = parts.degrees.mean_degree, parts.layout.is_uniform
+                model, notes = solve_mu(sampler, model, mean, rng, uniform=uniform)
         return Network(
             nodes=parts.nodes,
             edges=lambda: sampler.edges(model, streams.rng(purpose="edges")),
