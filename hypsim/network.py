@@ -5,14 +5,14 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from html import escape
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import attrs
 import numpy as np
 
 from hypsim.archive import read_archive, write_archive
 from hypsim.arrays import Array, Floats, Integers
-from hypsim.compiled.adjacency import neighbour_lists
+from hypsim.compiled.adjacency import first_bad_edge, neighbour_lists
 from hypsim.component import Component
 from hypsim.errors import InputError
 from hypsim.kernels.model import Model
@@ -60,6 +60,19 @@ class Network:
         for key, values in self.node_arrays().items():
             if len(values) != self.nodes:
                 raise InputError(f"has {len(values)} rows for {self.nodes} nodes.", key)
+        if not callable(self._edges):
+            self._keep(self._edges)
+
+    def _keep(self, edges: Integers) -> None:
+        """Compiled code trusts the edges, so they are checked here."""
+        edges = np.asarray(edges) if len(edges) else np.empty((0, 2), int)
+        if edges.ndim != 2 or edges.shape[1] != 2 or edges.dtype.kind not in "iu":
+            raise InputError("must be two columns of whole numbers.", "edges")
+        edges = np.require(edges, np.int64, ["C", "W"])
+        if (fault := first_bad_edge(edges, self.nodes)) >= 0:
+            rule = f"must link a node between 0 and {self.nodes - 1} to another, not to itself"
+            raise InputError(f"{edges[fault].tolist()} {rule}.", "edges")
+        object.__setattr__(self, "_edges", edges)
 
     def __getattr__(self, key: str) -> Array:
         try:
@@ -95,8 +108,8 @@ class Network:
         """An (M, 2) array with each linked pair once."""
         if callable(self._edges):
             with thread_limit(self._threads):
-                object.__setattr__(self, "_edges", self._edges())
-        return np.asarray(self._edges, dtype=np.int64).reshape(-1, 2)
+                self._keep(self._edges())
+        return cast(Integers, self._edges)
 
     @property
     def edges_drawn(self) -> bool:

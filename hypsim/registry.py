@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+import traceback
 from abc import ABC
 from collections.abc import Iterable, Mapping
 from functools import cache
@@ -45,7 +46,7 @@ class Entry:
 
 
 def defined_in(module: ModuleType) -> list[type[Component]]:
-    """The public, concrete component classes that a module defines."""
+    """The public component classes that a module defines, but for its abstract bases."""
     return [
         cls
         for name, cls in vars(module).items()
@@ -54,7 +55,7 @@ def defined_in(module: ModuleType) -> list[type[Component]]:
         and cls.__module__ == module.__name__
         and not name.startswith("_")
         and ABC not in cls.__bases__
-        and not inspect.isabstract(cls)
+        and not (inspect.isabstract(cls) and cls.__subclasses__())
     ]
 
 
@@ -115,7 +116,10 @@ class Registry:
             classes = _offered_by(module)
             extended = self.with_classes(classes, path.name)
         except Exception as error:
-            raise InputError(f"failed to load: {_cause(error)}", file=path) from error
+            frames = traceback.extract_tb(error.__traceback__)
+            lines = [f" at line {frame.lineno}" for frame in frames if frame.filename == str(path)]
+            where = "".join(lines[-1:])
+            raise InputError(f"failed to load{where}: {_cause(error)}", file=path) from error
         if not classes:
             mend = "Subclass one of hypsim's abstract classes, and write its abstract methods."
             raise InputError(f"defines no component. {mend}", file=path)

@@ -20,3 +20,13 @@ def neighbour_lists(edges: Integers, degrees: Integers) -> tuple[Integers, Integ
             neighbours[starts[node + 1]] = edges[edge, 1 - side]
             starts[node + 1] += 1
     return starts, neighbours
+
+
+@jit
+def first_bad_edge(edges: Integers, nodes: int) -> int:
+    """The first edge that is a loop or names no node, or −1."""
+    for edge in range(len(edges)):
+        first, second = np.uint64(edges[edge, 0]), np.uint64(edges[edge, 1])
+        if (first == second) | (max(first, second) >= np.uint64(nodes)):
+            return edge
+    return -1
