@@ -2,8 +2,11 @@
 
 import logging
 import secrets
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Executor
+from functools import cached_property, partial
+from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import attrs
@@ -20,8 +23,10 @@ from hypsim.observables.degrees import MeanDegree
 from hypsim.parts import TABLES, Parts
 from hypsim.processes.base import GrowthProcess
 from hypsim.processes.static import Static
-from hypsim.registry import check_class
-from hypsim.results import Measurement, Results
+from hypsim.registry import check_class, installed
+from hypsim.results import Measurement, Results, distinct, table_of
+from hypsim.running.dispatch import run_tasks
+from hypsim.running.tasks import Failure, Success, Task, redraw
 from hypsim.spaces.base import Space
 from hypsim.streams import Streams, digest
 from hypsim.transforms.base import Step, Transform
@@ -113,21 +118,58 @@ class Simulation:
                     columns |= observable.columns(stage, streams.rng(_key(observable)))
         return columns, network
 
-    def run(self, replicas: int = 1, seed: int | None = None, jobs: int | None = None) -> Results:
-        """Measure independent replicas."""
-        import pandas as pd
+    def run(
+        self,
+        replicas: int = 1,
+        seed: int | None = None,
+        jobs: int | None = None,
+        executor: Executor | None = None,
+    ) -> Results:
+        """Measure independent replicas, here on `jobs` threads, or on an executor.
 
-        seed = draw_seed() if seed is None else seed
-        rows: list[dict[str, float]] = []
+        The first task that fails raises its error.
+        """
+        if not hasattr(replicas, "__index__") or replicas < 1:
+            raise InputError(f"must be a whole number, 1 or more, not {replicas!r}.", "replicas")
+        chosen = self._streams(seed, 0).seed
+        done: dict[int, Success] = {}
+        tasks = (Task(self, chosen, replica) for replica in range(replicas))
+        for task, outcome in chain.from_iterable(run_tasks(tasks, executor, jobs)):
+            if isinstance(outcome, Failure):
+                raise outcome.exception()
+            done[task.replica] = outcome
+        outcomes = [done[replica] for replica in range(replicas)]
         arrays: dict[str, dict[int, Any]] = {}
-        for replica in range(replicas):
-            rows.append({"replica": replica})
-            for column, value in self.measure(seed, replica, jobs)[0].items():
-                if isinstance(value, int | float):
-                    rows[-1][column] = value
-                else:
-                    arrays.setdefault(column, {})[replica] = value
-        return Results(pd.DataFrame(rows), arrays, seed)
+        for replica, success in enumerate(outcomes):
+            for column, value in success.arrays.items():
+                arrays.setdefault(column, {})[replica] = value
+        notes = distinct(note for success in outcomes for note in success.notes)
+        for note in notes:
+            logging.getLogger("hypsim").warning(note)
+        return Results(
+            table_of({"replica": row, **done[row].numbers} for row in range(replicas)),
+            arrays,
+            chosen,
+            notes=notes,
+            network_of=partial(self._redraw, chosen, [each.fingerprint for each in outcomes]),
+        )
+
+    def components(self) -> list[Component]:
+        """Every component that was given."""
+        given = [part for part in self.parts.given.values() if isinstance(part, Component)]
+        return [*given, self.process, *self.transforms, *self.observables]
+
+    def input_files(self) -> list[Path]:
+        """The files that the components' `Path` fields name."""
+        return list(_paths(self.components()))
+
+    def packages(self) -> dict[str, str]:
+        """The version of hypsim, and of each installed plugin that a component comes from."""
+        classes = {Static, *(cls for part in self.components() for cls in type(part).__mro__)}
+        return {each.origin: each.version for each in installed().entries if each.cls in classes}
+
+    def _redraw(self, seed: int, fingerprints: Sequence[str], replica: int) -> Network:
+        return redraw(self, seed, replica, fingerprints[replica])
 
     def _draw(self, streams: Streams) -> Network:
         network = _returned(self.process.grow(self.parts, streams), self.process)
@@ -222,6 +264,16 @@ class Simulation:
 
 def _key(step: Step) -> str:
     return f"{step.kind}.{step.title}"
+
+
+def _paths(value: Any) -> Iterator[Path]:
+    if isinstance(value, Path):
+        yield value
+    elif attrs.has(type(value)):
+        yield from _paths(attrs.astuple(value, recurse=False))
+    elif isinstance(value, list | tuple | Mapping):
+        for entry in value.values() if isinstance(value, Mapping) else value:
+            yield from _paths(entry)
 
 
 def _returned(network: object, maker: Component) -> Network:

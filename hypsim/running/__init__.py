@@ -1,0 +1,1 @@
+"""Running tasks: here, on local workers, or on any executor."""

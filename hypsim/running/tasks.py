@@ -1,0 +1,154 @@
+"""A task, which is one replica of one simulation, and what comes of it."""
+
+import hashlib
+import sys
+import tempfile
+import time
+import traceback
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import attrs
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from hypsim.errors import HypsimError, InputError
+from hypsim.io.write import write_network
+from hypsim.network import Network
+from hypsim.results import Curve, Drawing, Matrix
+
+if TYPE_CHECKING:
+    from hypsim.simulation import Simulation
+
+BATCH_SECONDS = 0.05
+"""Shorter tasks than this travel and are stored together."""
+
+EXPORTS = ("edge", "edge.gz", "csv", "nodes.csv", "graphml", "inf_coord", "npz")
+WHOLE = "npz"
+"""The export format that `Network.load` opens."""
+
+
+@attrs.frozen
+class Task:
+    simulation: "Simulation"
+    seed: int
+    replica: int
+    export: tuple[str, ...] = ()
+    """The suffixes of the files to make of its network."""
+    tag: Any = None
+    """Whatever the caller knows it by. It does not travel."""
+
+
+@attrs.frozen
+class Success:
+    numbers: Mapping[str, float]
+    arrays: Mapping[str, Curve | Matrix | Drawing]
+    fingerprint: str
+    notes: tuple[str, ...]
+    files: Mapping[str, bytes]
+    """The exported network, by suffix."""
+
+
+@attrs.frozen
+class Failure:
+    cause: str
+    trace: str = ""
+    bad_input: bool = False
+    error: Exception | None = None
+    """The exception itself, if it was raised in this process."""
+
+    @classmethod
+    def of(cls, error: Exception) -> "Failure":
+        cause = str(error) if isinstance(error, HypsimError) else f"{type(error).__name__}: {error}"
+        trace = "".join(traceback.format_exception(error))
+        return cls(cause, trace, isinstance(error, InputError), error)
+
+    def exception(self) -> Exception:
+        """The error to raise for it."""
+        if self.error is not None:
+            return self.error
+        error = InputError(self.cause) if self.bad_input else HypsimError(self.cause)
+        error.add_note(self.trace)
+        return error
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Many exceptions cannot be unpickled, and one that cannot would break a whole pool.
+        return Failure, (self.cause, self.trace, self.bad_input)
+
+
+Outcome = Success | Failure
+
+
+def attempt(tasks: Iterable[Task], threads: int | None) -> Iterator[Outcome]:
+    """Run tasks in order, until one more like the last would overrun BATCH_SECONDS."""
+    with one_blas_thread():
+        start = last = time.perf_counter()
+        for task in tasks:
+            try:
+                yield _perform(task, threads)
+            except Exception as error:
+                yield Failure.of(error)
+            now = time.perf_counter()
+            if (now - start) + (now - last) > BATCH_SECONDS:
+                return
+            last = now
+
+
+def _perform(task: Task, threads: int | None) -> Success:
+    columns, network = task.simulation.measure(task.seed, task.replica, threads)
+    files = {suffix: _exported(network, suffix) for suffix in task.export}
+    notes = dict.fromkeys(note for stage in network.lineage() for note in stage.notes)
+    return Success(
+        {key: value for key, value in columns.items() if isinstance(value, int | float)},
+        {key: value for key, value in columns.items() if not isinstance(value, int | float)},
+        _fingerprint(network, network.edges_drawn),
+        tuple(notes),
+        files,
+    )
+
+
+def _exported(network: Network, suffix: str) -> bytes:
+    """The file's content. It goes back with the outcome, as a worker may share no disk."""
+    with tempfile.TemporaryDirectory(prefix="hypsim-") as folder:
+        path = Path(folder, f"network.{suffix}")
+        write_network(network, path)
+        return path.read_bytes()
+
+
+def _fingerprint(network: Network, with_edges: bool) -> str:
+    """A hash of the nodes, and of the edges unless that would draw them for nothing."""
+    digest = hashlib.sha256(f"{network.nodes} {network.model and float(network.model.mu)}".encode())
+    for values in [*network.node_arrays().values(), *([network.edges] if with_edges else [])]:
+        array = np.ascontiguousarray(values)
+        digest.update(repr(array.tolist()).encode() if array.dtype.kind in "OT" else array.data)
+    return f"{'edges' if with_edges else 'nodes'}:{digest.hexdigest()[:32]}"
+
+
+def confirmed(network: Network, fingerprint: str) -> Network:
+    """The network, if it is the one that a task measured."""
+    if _fingerprint(network, fingerprint.startswith("edges")) != fingerprint:
+        raise HypsimError(
+            "This is not the network that was measured: its hash differs from the stored one. "
+            "Use the versions and the kind of processor that made the results."
+        )
+    return network
+
+
+def redraw(simulation: "Simulation", seed: int, replica: int, fingerprint: str) -> Network:
+    """A task's network, drawn again and checked."""
+    with one_blas_thread():
+        return confirmed(simulation.sample(seed, replica), fingerprint)
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """BLAS would oversubscribe the cores, and its last digits depend on its thread count."""
+    return _blas_libraries(len(sys.modules)).limit(limits=1, user_api="blas")
+
+
+@lru_cache(maxsize=1)
+def _blas_libraries(_modules: int) -> ThreadpoolController:
+    """The search is slow, so it is repeated only after an import."""
+    return ThreadpoolController()
