@@ -92,7 +92,7 @@ class DegreeDistribution(DegreeCurve):
 
     def measure(self, network: Network, rng: np.random.Generator) -> Curve:
         centres, widths, nodes = self.binned(degree_counts(network))
-        return Curve(centres, nodes / (widths * network.nodes), "degree k", "p(k)")
+        return Curve(centres, nodes / (widths * network.nodes), "degree k", "p(k)", absent=0.0)
 
 
 @attrs.frozen(kw_only=True)
