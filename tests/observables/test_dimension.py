@@ -1,0 +1,66 @@
+import math
+
+import networkx as nx
+import numpy as np
+import pytest
+
+from hypsim.degrees.distributions import Pareto
+from hypsim.kernels.fermi import Fermi
+from hypsim.network import Network
+from hypsim.observables.dimension import Dimension
+from hypsim.simulation import Simulation
+from hypsim.spaces.sphere import Sphere
+
+
+def detect(dimension, coldness, nodes=1500, jobs=1, **keys):
+    simulation = Simulation(
+        nodes=nodes,
+        space=Sphere(dimension=dimension),
+        degrees=Pareto(mean=10, exponent=3),
+        kernel=Fermi(beta_per_dimension=coldness),
+        observables=[Dimension(**keys)],
+    )
+    return simulation.measure(seed=1, jobs=jobs)[0]
+
+
+@pytest.mark.parametrize(("dimension", "coldness"), [(1, 2), (2, math.inf), (3, 2.5), (5, 3)])
+def test_it_finds_the_planted_dimension_and_beta(dimension, coldness):
+    columns = detect(dimension, coldness)
+    assert columns["dimension"] == dimension
+    assert columns["dimension.low"] <= dimension <= columns["dimension.high"] <= dimension + 1
+    assert columns["dimension.confidence"] > 0.9
+    assert columns["dimension.misfit"] < 6
+    assert dimension / columns["dimension.beta"] == pytest.approx(1 / coldness, abs=0.05)
+
+
+def test_a_dimension_past_the_highest_is_only_bounded():
+    columns = detect(5, 2.5, highest=3)
+    assert math.isnan(columns["dimension"])
+    assert (columns["dimension.low"], columns["dimension.high"]) == (3, math.inf)
+
+
+def test_a_small_network_gets_a_wide_interval_whatever_the_threads():
+    columns = detect(4, 1.6, nodes=100)
+    assert columns["dimension.low"] <= 4 <= columns["dimension.high"]
+    assert columns["dimension.high"] - columns["dimension.low"] >= 2
+    np.testing.assert_equal(detect(4, 1.6, nodes=100, jobs=3), columns)
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [
+        nx.empty_graph(5),
+        nx.random_labeled_tree(300, seed=1),
+        nx.complete_graph(5),
+        nx.complete_graph(25),
+        nx.gnm_random_graph(500, 2500, seed=1),
+        nx.barabasi_albert_graph(500, 4, seed=1),
+        nx.connected_caveman_graph(40, 8),
+    ],
+    ids=["empty", "tree", "tiny", "clique", "random", "attachment", "caves"],
+)
+def test_it_cannot_tell_without_geometry(graph):
+    network = Network(nodes=len(graph), edges=np.array(graph.edges))
+    columns = Dimension(highest=5).columns(network, np.random.default_rng(1))
+    assert math.isnan(columns["dimension"])
+    assert len(columns) == 6
