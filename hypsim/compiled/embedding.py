@@ -1,0 +1,141 @@
+"""The inner loops of the embedder. Graphs are compressed rows, and positions are unit vectors."""
+
+import numpy as np
+
+from hypsim.arrays import Floats, Integers
+from hypsim.compiled.bits import uniform
+from hypsim.compiled.jit import fast_jit, inline, jit
+
+_TINY = 1e-30
+
+
+@inline
+def _square(first: Floats, one: int, second: Floats, other: int) -> float:
+    total = 0.0
+    for axis in range(first.shape[1]):
+        total += (first[one, axis] - second[other, axis]) ** 2
+    return total
+
+
+@jit
+def merge_nodes(
+    starts: Integers, neighbours: Integers, weights: Floats, volumes: Floats, order: Integers
+) -> Integers:
+    """Each node's group. In turn, each lone node joins the group most tied to it for its volume."""
+    groups, volumes = np.arange(len(order)), volumes.copy()
+    joined = np.zeros(len(order), np.bool_)
+    ties = np.zeros(len(order))
+    for node in order:
+        if joined[node]:
+            continue
+        for edge in range(starts[node], starts[node + 1]):
+            ties[groups[neighbours[edge]]] += weights[edge]
+        best, most = node, 0.0
+        for edge in range(starts[node], starts[node + 1]):
+            group = groups[neighbours[edge]]
+            if ties[group] > most * volumes[group]:
+                best, most = group, ties[group] / volumes[group]
+            ties[group] = 0.0
+        groups[node], joined[best] = best, True
+        volumes[best] += volumes[node]
+    return groups
+
+
+@fast_jit
+def best_places(
+    starts: Integers,
+    neighbours: Integers,
+    weights: Floats,
+    slack: Floats,
+    positions: Floats,
+    tries: int,
+    seed: np.uint64,
+) -> tuple[Floats, Integers]:
+    """Where each node's edges are shorter, with the others fixed, and whether that is a jump.
+
+    An edge costs weight × ln(chord² + slack). That has a minimum for each group of neighbours, so
+    a step towards one is taken from the node's own place, and from `tries` random neighbours'.
+    """
+    places, jumps = np.empty_like(positions), np.zeros(len(positions), np.bool_)
+    axes = positions.shape[1]
+    trial = np.empty((1, axes))
+    for node in range(len(positions)):
+        first, last = starts[node], starts[node + 1]
+        least = 0.0
+        for attempt in range(1 + min(tries, last - first - 1)):
+            origin = node
+            if attempt:
+                origin = neighbours[first + int(uniform(seed, first + attempt) * (last - first))]
+            for axis in range(axes):
+                trial[0, axis] = 0.0
+            for edge in range(first, last):
+                other = neighbours[edge]
+                pull = weights[edge] / (_square(positions, origin, positions, other) + slack[edge])
+                for axis in range(axes):
+                    trial[0, axis] += pull * positions[other, axis]
+            length = _TINY
+            for axis in range(axes):
+                length += trial[0, axis] ** 2
+            for axis in range(axes):
+                trial[0, axis] /= np.sqrt(length)
+            cost = 0.0
+            for edge in range(first, last if tries else first):
+                square = _square(trial, 0, positions, neighbours[edge])
+                cost += weights[edge] * np.log(square + slack[edge])
+            if not attempt or cost < least:
+                least, jumps[node] = cost, attempt > 0
+                for axis in range(axes):
+                    places[node, axis] = trial[0, axis]
+    return places, jumps
+
+
+@jit
+def are_linked(starts: Integers, neighbours: Integers, pairs: Integers) -> Integers:
+    """Whether each pair is an edge. Each node's neighbours must be sorted."""
+    linked = np.empty(len(pairs), np.bool_)
+    for pair in range(len(pairs)):
+        one, other = pairs[pair, 0], pairs[pair, 1]
+        if starts[one + 1] - starts[one] > starts[other + 1] - starts[other]:
+            one, other = other, one
+        low, size = starts[one], starts[one + 1] - starts[one]
+        while size > 1:
+            half = size >> 1
+            low += half * (neighbours[np.uint64(low + half)] <= other)
+            size -= half
+        linked[pair] = size > 0 and neighbours[low] == other
+    return linked
+
+
+@fast_jit
+def squared_chords(positions: Floats, pairs: Integers) -> Floats:
+    """Each pair's squared chord, which is kept above 0."""
+    squares = np.empty(len(pairs))
+    for pair in range(len(pairs)):
+        one, other = np.uint64(pairs[pair, 0]), np.uint64(pairs[pair, 1])
+        squares[pair] = _square(positions, one, positions, other) + _TINY
+    return squares
+
+
+@fast_jit
+def gather_pulls(
+    positions: Floats, blur: Floats, pairs: Integers, surprise: Floats, information: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """Each node's sums over its pairs: of surprise × ∇(−ln chord), surprise, and information.
+
+    The two nodes' `blur` is added to the squared chord, which bounds the gradient.
+    """
+    pulls = np.zeros_like(positions)
+    surprises, informations = np.zeros(len(positions)), np.zeros(len(positions))
+    for pair in range(len(pairs)):
+        one, other = np.uint64(pairs[pair, 0]), np.uint64(pairs[pair, 1])
+        square = _square(positions, one, positions, other) + blur[one] + blur[other] + _TINY
+        strength = surprise[pair] / square
+        for axis in range(positions.shape[1]):
+            pull = strength * (positions[other, axis] - positions[one, axis])
+            pulls[one, axis] += pull
+            pulls[other, axis] -= pull
+        surprises[one] += surprise[pair]
+        surprises[other] += surprise[pair]
+        informations[one] += information[pair]
+        informations[other] += information[pair]
+    return pulls, surprises, informations

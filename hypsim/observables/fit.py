@@ -1,0 +1,74 @@
+"""How well a network's pair probabilities explain its edges, and predict hidden ones."""
+
+import math
+
+import attrs
+import numpy as np
+
+from hypsim.arrays import Floats
+from hypsim.embedding.likelihood import EXACT_UP_TO, linked, log_likelihood, sum_over_unlinked
+from hypsim.network import Network
+from hypsim.observables.base import Observable
+from hypsim.transforms.hold_out import held_out_edges
+
+_UNIFORM_PAIRS = 10**6
+
+
+@attrs.frozen(kw_only=True)
+class LogLikelihood(Observable):
+    """Σ ln p over the edges plus Σ ln(1 − p) over the other pairs, and `.log_loss`: −that / M.
+
+    It is exact up to 4,000 nodes. Above, the second sum is estimated without bias.
+    """
+
+    requires = ("edges", "probabilities")
+
+    def measure(self, network: Network, rng: np.random.Generator) -> dict[str, float]:
+        total, edges = log_likelihood(network, rng), len(network.edges)
+        return {"": total, "log_loss": -total / edges if edges else math.nan}
+
+
+@attrs.frozen(kw_only=True)
+class LinkPrediction(Observable):
+    """How highly the probabilities rank the edges that `hold_out` removed, among unlinked pairs.
+
+    `.auc` is the chance that such an edge outranks a pair that was never linked, with ties as
+    halves. `.average_precision` is the area under the precision–recall curve. `.precision` is the
+    share of hits among as many best guesses as there are edges to find. `.coverage` is the share
+    of the removed edges that are tested, which needs both ends to be in the network still.
+    It is exact up to 4,000 nodes, and samples the pairs above.
+    """
+
+    requires = ("edges", "probabilities", "hold_out")
+
+    def measure(self, network: Network, rng: np.random.Generator) -> dict[str, float]:
+        hidden = held_out_edges(network)
+        coverage = {"coverage": len(hidden) / len(network.data["hold_out"])}
+        edges = np.unique(np.sort(np.concatenate([network.edges, hidden]), axis=1) @ [2**32, 1])
+        whole = network.replace(edges=np.column_stack(np.divmod(edges, 2**32)))
+        if not len(hidden) or len(edges) == math.comb(network.nodes, 2):
+            return dict.fromkeys(["auc", "average_precision", "precision"], math.nan) | coverage
+        scores, hits = np.unique(network.pair_probabilities(*hidden.T), return_counts=True)
+
+        def ranks(chances: Floats, stands_for: Floats) -> Floats:
+            """How many pairs lie below the least score, on it, between it and the next, and on."""
+            place = np.searchsorted(scores, chances)
+            tied = scores.take(place, mode="clip") == chances
+            return np.bincount(2 * place + tied, stands_for, 2 * len(scores) + 1).astype(float)
+
+        misses = everywhere = sum_over_unlinked(whole, ranks, rng)
+        if network.nodes > EXACT_UP_TO:  # That sample holds too few unlikely pairs for the AUC.
+            pairs = rng.integers(network.nodes, size=(_UNIFORM_PAIRS, 2))
+            pairs = pairs[(pairs[:, 0] != pairs[:, 1]) & ~linked(whole, pairs)]
+            everywhere = ranks(network.pair_probabilities(*pairs.T), np.ones(len(pairs)))
+        beaten = (np.cumsum(everywhere) - everywhere / 2)[1::2] / everywhere.sum()
+
+        # From the best rank down, where hits and misses of one rank come in a random order.
+        found = np.zeros(len(misses))
+        found[1::2] = hits
+        found, guesses = np.cumsum(found[::-1]), np.cumsum((found + misses)[::-1])
+        return {
+            "auc": np.average(beaten, weights=hits),
+            "average_precision": np.average(found[1::2] / guesses[1::2], weights=hits[::-1]),
+            "precision": np.interp(len(hidden), [0, *guesses], [0, *found]) / len(hidden),
+        } | coverage
