@@ -1,0 +1,50 @@
+"""The connection law of the static dual of preferential attachment."""
+
+import attrs
+import numpy as np
+
+from hypsim.arrays import Floats
+from hypsim.component import number
+from hypsim.kernels.base import ConnectionKernel
+from hypsim.kernels.model import Pairs
+from hypsim.spaces.hyperbolic import hyperbolic_distance, least_hyperbolic_distance
+
+
+@attrs.frozen(kw_only=True)
+class HyperbolicDecay(ConnectionKernel):
+    """p = min(1, μ exp(−γd)), with d the exact distance at curvature −1.
+
+    The process `static_dual` builds this kernel itself. In the terms of Ferretti et al.,
+    γ = Dα/2. A node's radius is r = ln(κ_c/κ) / γ, or 0 where that is negative.
+
+    gamma: γ. At 0 the law is its limit, min(1, μκκ'/κ_c²).
+    central_degree: κ_c, the latent degree at the centre of the ball.
+    """
+
+    gamma: float = attrs.field(validator=number(at_least=0))
+    central_degree: float = attrs.field(validator=number(above=0))
+
+    def weight(self, pairs: Pairs) -> Floats:
+        if self.gamma == 0:
+            return self._limit(pairs)
+        first, second = self._radii(pairs.kappa1), self._radii(pairs.kappa2)
+        return self._at_distance(hyperbolic_distance(first, second, pairs.distance), pairs.mu)
+
+    def bound(self, low: Pairs, high: Pairs) -> Floats:
+        if self.gamma == 0:
+            return self._limit(high)
+        first = self._radii(high.kappa1), self._radii(low.kappa1)
+        second = self._radii(high.kappa2), self._radii(low.kappa2)
+        return self._at_distance(least_hyperbolic_distance(first, second, low.distance), low.mu)
+
+    def _radii(self, kappa: Floats) -> Floats:
+        return np.maximum(np.log(self.central_degree / kappa), 0.0) / self.gamma
+
+    def _at_distance(self, distance: Floats, mu: float) -> Floats:
+        return np.minimum(mu * np.exp(-self.gamma * distance), 1.0)
+
+    def _limit(self, pairs: Pairs) -> Floats:
+        first, second = (
+            np.minimum(kappa / self.central_degree, 1.0) for kappa in (pairs.kappa1, pairs.kappa2)
+        )
+        return np.minimum(pairs.mu * (first * second), 1.0)

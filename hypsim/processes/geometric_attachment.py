@@ -1,0 +1,47 @@
+"""Geometric preferential attachment."""
+
+import math
+
+import attrs
+import numpy as np
+
+from hypsim.compiled.crowding import Caps, crowd
+from hypsim.component import number
+from hypsim.layouts.base import Placement
+from hypsim.parts import Parts
+from hypsim.processes.pso import PSO
+from hypsim.streams import Streams
+
+_ANGLE_STEPS = 2**12
+
+
+@attrs.frozen(kw_only=True)
+class GeometricPreferentialAttachment(PSO):
+    """PSO whose newborns prefer crowded places, so that soft communities form (Zuev et al.).
+
+    Node t takes one of t uniform candidate positions, with the weight Λ + A. A counts the older
+    nodes s within the angle 2 / (s^β t^(1−β)), where β = 1/(γ − 1). For D > 1, each of these caps
+    holds the same share of the sphere as it does of the circle.
+
+    exponent: γ, the degree exponent, at least 2.
+    initial_attractiveness: Λ. At 0 the communities are sharpest, and a large one gives PSO.
+    """
+
+    exponent: float = attrs.field(default=2.5, validator=number(at_least=2))
+    initial_attractiveness: float = attrs.field(default=1.0, validator=number(at_least=0))
+
+    def uses(self, parts: Parts) -> frozenset[str]:
+        return super().uses(parts) - {"layout"}
+
+    def place(self, parts: Parts, streams: Streams) -> Placement:
+        from scipy.special import betaincinv
+
+        rng, dimension = streams.rng(purpose="positions"), parts.space.dimension
+        times, decay = np.arange(1.0, parts.nodes + 1), 1 / (self.exponent - 1)
+        sizes = 2 / math.pi * times**-decay
+        shares = np.linspace(0, 1, _ANGLE_STEPS + 1) ** dimension
+        angles = 2 * np.arcsin(np.sqrt(betaincinv(dimension / 2, dimension / 2, shares)))
+        positions = parts.space.sample(parts.nodes, rng)
+        caps = Caps(sizes, np.cumsum(sizes), times ** (decay - 1), angles)
+        crowd(positions, caps, float(self.initial_attractiveness), rng)
+        return Placement(positions)
