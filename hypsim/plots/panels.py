@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 
 import attrs
 
+from hypsim.component import Validator, number
 from hypsim.errors import InputError, suggest
 from hypsim.observables.base import Observable
 from hypsim.plots.base import Plot
@@ -24,7 +25,6 @@ Stored = TypeVar("Stored")
 
 MOST_PANELS = 36
 _MOST_IN_LINE = 8
-_MOST_INCHES = 30
 
 
 def _flat(table: Any) -> Any:
@@ -42,9 +42,16 @@ def _is_table(_: object, field: "attrs.Attribute[Any]", table: Any) -> None:
         raise InputError(f"must be a table, {{ key = value }}, not {table!r}.", field.name)
 
 
-def _inches(_: object, field: "attrs.Attribute[Any]", size: Any) -> None:
-    if size is not None and not (len(size) == 2 and all(1 <= n <= _MOST_INCHES for n in size)):
-        raise InputError(f"must be [width, height], each 1 to {_MOST_INCHES} inches.", field.name)
+def pair_of(each: Validator) -> Validator:
+    """Validate two values, or None."""
+
+    def validate(owner: object, field: "attrs.Attribute[Any]", pair: Any) -> None:
+        if pair is not None and not (isinstance(pair, list | tuple) and len(pair) == 2):
+            raise InputError(f"must be a list of two numbers, not {pair!r}.", field.name)
+        for value in pair or ():
+            each(owner, field, value)
+
+    return validate
 
 
 def check_limits(limits: Sequence[float] | None, log: bool, key: str) -> None:
@@ -125,7 +132,9 @@ class PanelPlot(Plot, ABC):
     where: Any = attrs.field(factory=dict, converter=_flat, validator=_is_table, hash=False)
     labels: Any = attrs.field(factory=dict, converter=_flat, validator=_is_table, hash=False)
     math: bool = False
-    size: tuple[float, float] | None = attrs.field(default=None, validator=_inches)
+    size: tuple[float, float] | None = attrs.field(
+        default=None, validator=pair_of(number(at_least=1, at_most=30))
+    )
     notes: bool = True
 
     def __attrs_post_init__(self) -> None:
