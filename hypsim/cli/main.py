@@ -118,7 +118,7 @@ def run(
     scenario = read_scenario(path, changes)
     out = out or default_folder(path, changes)
     try:
-        with dask_workers(scheduler) if scheduler else nullcontext() as executor:
+        with nullcontext() if scheduler is None else dask_workers(scheduler) as executor:
             completed = run_study(
                 scenario,
                 out,

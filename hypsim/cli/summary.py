@@ -31,9 +31,9 @@ def summary(completed: Completed, out: Path, seconds: float) -> Iterator[str]:
             f"Note: the store keeps {counted(completed.unlisted, 'task')} that this scenario "
             "does not ask for."
         )
-    yield f"Table:   {out / 'results.csv'}"
-    yield f"Report:  {out / 'report.html'}"
-    yield from (f"Figure:  {out / name}" for name in completed.figures)
+    yield f"Table:    {out / 'results.csv'}"
+    yield f"Report:   {out / 'report.html'}"
+    yield from (f"Figure:   {out / name}" for name in completed.figures)
     if (out / "networks").is_dir():
         yield f"Networks: {out / 'networks'}"
 

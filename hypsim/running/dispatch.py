@@ -10,6 +10,7 @@ from hypsim.running.parcels import Packer, Plugins, run_parcel
 from hypsim.running.tasks import BATCH_SECONDS, Failure, Outcome, Task, attempt, one_blas_thread
 
 Finished = list[tuple[Task, Outcome]]
+Pending = Future[tuple[list[Outcome], float]]
 
 _LARGEST_BATCH = 1000
 _UNKNOWN_WIDTH = 64
@@ -50,7 +51,7 @@ def _run_here(tasks: Iterator[Task], threads: int | None) -> Generator[Finished,
 def _run_on(
     executor: Executor, tasks: Iterator[Task], jobs: int | None, packer: Packer
 ) -> Generator[Finished, None, None]:
-    running: dict[Future[tuple[list[Outcome], float]], tuple[list[Task], int]] = {}
+    running: dict[Pending, tuple[list[Task], int]] = {}
     left_over: deque[Task] = deque()
     size = 1
 
@@ -83,31 +84,26 @@ def _run_on(
                         left_over.extend(batch[len(outcomes) :])
                         fitting = int(0.8 * BATCH_SECONDS * len(outcomes) / max(seconds, 1e-6))
                         size = max(1, min(fitting, 4 * size, _LARGEST_BATCH))
-                    elif len(batch) > 1:
-                        _cause_of_loss(future)
+                        continue
+                    cause = _cause_of_loss(future)
+                    if len(batch) > 1:  # Halving finds the task that kills its worker, if one does.
                         submit(batch[::2])
                         submit(batch[1::2])
-                    elif cause := _cause_of_loss(future):
-                        if losses < _RETRIES:
-                            submit(batch, losses + 1)
-                        else:
-                            yield [(batch[0], Failure(cause))]
+                    elif losses < _RETRIES:
+                        submit(batch, losses + 1)
+                    else:
+                        yield [(batch[0], Failure(cause))]
                 fill()
-        except KeyboardInterrupt:
-            for future, (batch, _) in running.items():
-                if future.done() and not _lost(future):
-                    yield list(zip(batch, future.result()[0], strict=False))
-            raise
         finally:
             for future in running:
                 future.cancel()
 
 
-def _lost(future: "Future[tuple[list[Outcome], float]]") -> bool:
+def _lost(future: Pending) -> bool:
     return future.cancelled() or future.exception() is not None
 
 
-def _cause_of_loss(future: "Future[tuple[list[Outcome], float]]") -> str:
+def _cause_of_loss(future: Pending) -> str:
     """Why a batch did not come back. Raise, if no other batch would either."""
     error = None if future.cancelled() else future.exception()
     if isinstance(error, HypsimError):

@@ -1,6 +1,8 @@
 """Worker processes on this machine, and workers on a dask cluster."""
 
+import logging
 import os
+import re
 import signal
 import threading
 import time
@@ -54,7 +56,9 @@ class LocalWorkers(Executor):
         except BrokenExecutor as error:
             with self._lock:
                 self._pools.pop(minder, None)
-            raise WorkerDied(" ".join(str(error).split())) from None
+            codes = re.search(r"exit codes of the workers are \{(.*)\}", str(error))
+            how = f" with {codes[1]}" if codes else ""
+            raise WorkerDied(f"its process ended{how}: a crash, or too little memory.") from None
 
     def _new_pool(self) -> Any:
         from loky import ProcessPoolExecutor
@@ -96,6 +100,9 @@ def _start_worker(driver: int, setup: Callable[[], None] | None) -> None:
 @contextmanager
 def dask_workers(address: str) -> Iterator[Executor]:
     """An executor on the dask scheduler at this address."""
+    # With no address dask starts a cluster, and for "inproc" it probes a public address.
+    if not re.fullmatch(r"((tcp|tls|wss?)://)?[^/]+:\d+", address):
+        raise InputError(f"must be like tcp://HOST:PORT, not {address!r}.", "--scheduler")
     try:
         from distributed import Client
     except ImportError:
@@ -105,6 +112,8 @@ def dask_workers(address: str) -> Iterator[Executor]:
     except (OSError, ValueError) as error:
         raise InputError(f"cannot be reached ({error}).", "--scheduler") from None
     with client:
+        if not client.nthreads():
+            logging.getLogger("hypsim").warning("The scheduler has no workers yet. Waiting.")
         yield _DaskWorkers(client)
 
 

@@ -1,12 +1,14 @@
 """A task, which is one replica of one simulation, and what comes of it."""
 
 import hashlib
+import logging
 import sys
 import tempfile
 import time
 import traceback
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,6 +19,7 @@ from threadpoolctl import ThreadpoolController
 
 from hypsim.errors import HypsimError, InputError
 from hypsim.io.write import write_network
+from hypsim.machine import thread_limit
 from hypsim.network import Network
 from hypsim.results import Curve, Drawing, Matrix
 
@@ -29,6 +32,8 @@ BATCH_SECONDS = 0.05
 EXPORTS = ("edge", "edge.gz", "csv", "nodes.csv", "graphml", "inf_coord", "npz")
 WHOLE = "npz"
 """The export format that `Network.load` opens."""
+
+_warnings: ContextVar[list[str] | None] = ContextVar("warnings", default=None)
 
 
 @attrs.frozen
@@ -57,16 +62,16 @@ class Failure:
     cause: str
     trace: str = ""
     bad_input: bool = False
-    error: Exception | None = None
+    error: BaseException | None = None
     """The exception itself, if it was raised in this process."""
 
     @classmethod
-    def of(cls, error: Exception) -> "Failure":
+    def of(cls, error: BaseException) -> "Failure":
         cause = str(error) if isinstance(error, HypsimError) else f"{type(error).__name__}: {error}"
         trace = "".join(traceback.format_exception(error))
         return cls(cause, trace, isinstance(error, InputError), error)
 
-    def exception(self) -> Exception:
+    def exception(self) -> BaseException:
         """The error to raise for it."""
         if self.error is not None:
             return self.error
@@ -88,9 +93,10 @@ def attempt(tasks: Iterable[Task], threads: int | None) -> Iterator[Outcome]:
         start = last = time.perf_counter()
         for task in tasks:
             try:
-                yield _perform(task, threads)
-            except Exception as error:
-                yield Failure.of(error)
+                outcome: Outcome = _perform(task, threads)
+            except (Exception, SystemExit) as error:
+                outcome = Failure.of(error)
+            yield outcome
             now = time.perf_counter()
             if (now - start) + (now - last) > BATCH_SECONDS:
                 return
@@ -98,9 +104,12 @@ def attempt(tasks: Iterable[Task], threads: int | None) -> Iterator[Outcome]:
 
 
 def _perform(task: Task, threads: int | None) -> Success:
-    columns, network = task.simulation.measure(task.seed, task.replica, threads)
-    files = {suffix: _exported(network, suffix) for suffix in task.export}
-    notes = dict.fromkeys(note for stage in network.lineage() for note in stage.notes)
+    with _warnings_kept() as warnings:
+        columns, network = task.simulation.measure(task.seed, task.replica, threads)
+        suffixes = task.export if task.simulation.draws_network else ()
+        with thread_limit(threads):
+            files = {suffix: _exported(network, suffix) for suffix in suffixes}
+    notes = dict.fromkeys([*(n for stage in network.lineage() for n in stage.notes), *warnings])
     return Success(
         {key: value for key, value in columns.items() if isinstance(value, int | float)},
         {key: value for key, value in columns.items() if not isinstance(value, int | float)},
@@ -108,6 +117,27 @@ def _perform(task: Task, threads: int | None) -> Success:
         tuple(notes),
         files,
     )
+
+
+@contextmanager
+def _warnings_kept() -> Iterator[list[str]]:
+    """Collect what this thread logs to the user, who would otherwise see it for every task."""
+    kept: list[str] = []
+    token = _warnings.set(kept)
+    try:
+        yield kept
+    finally:
+        _warnings.reset(token)
+
+
+def _logged_now(record: logging.LogRecord) -> bool:
+    if (kept := _warnings.get()) is None or record.levelno < logging.WARNING:
+        return True
+    kept.append(record.getMessage())
+    return False
+
+
+logging.getLogger("hypsim").addFilter(_logged_now)
 
 
 def _exported(network: Network, suffix: str) -> bytes:

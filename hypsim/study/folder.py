@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,6 @@ from hypsim.study.store import Store
 from hypsim.study.sweep import plain
 
 SCENARIO = "scenario.toml"
-_LOCK = ".lock"
 
 
 @attrs.frozen
@@ -63,26 +62,29 @@ def locked(path: Path, overwrite: bool = False, create: bool = True) -> Iterator
     with ExitStack() as stack:
         try:
             if not create:
-                Store(path).close()
+                stack.enter_context(Store(path))
             path.mkdir(parents=True, exist_ok=True)
-            names = {file.name for file in path.iterdir()} - {_LOCK}
+            names = {file.name for file in path.glob("[!.]*")}
             if names and store.NAME not in names and not overwrite:
                 mend = "Choose another --out, or pass --overwrite to write among them."
                 raise InputError(f"holds files that are not from a run. {mend}", file=path)
-            stack.enter_context(FileLock(path / _LOCK, blocking=False))
+            stack.enter_context(FileLock(path / ".lock", blocking=False))
         except Timeout:
             mend = "Wait for it, or choose another --out."
             raise InputError(f"is in use by another run. {mend}", file=path) from None
         except OSError as error:
             raise InputError(f"cannot be an output folder ({error.strerror}).", file=path) from None
+        for pattern in ("", "figures/", "networks/", "inputs/*/"):
+            for left_by_a_kill in path.glob(f"{pattern}.*.partial"):
+                left_by_a_kill.unlink()
         if overwrite:
             _clear(path)
-        yield Folder(path, stack.enter_context(closing(Store(path, create=True))))
+        yield Folder(path, stack.enter_context(Store(path, create=True)))
 
 
 def _clear(path: Path) -> None:
     """Remove what earlier runs wrote, and nothing else."""
-    with suppress(HypsimError), closing(Store(path)) as old:
+    with suppress(HypsimError), Store(path) as old:
         for name in old.files():
             if (path / name).resolve().is_relative_to(path.resolve()):
                 (path / name).unlink(missing_ok=True)

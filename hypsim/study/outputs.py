@@ -2,12 +2,14 @@
 
 import base64
 import io
-import re
 from collections.abc import Sequence
+from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hypsim.errors import ComponentError, HypsimError, InputError, located
+from hypsim.io.cells import as_cells
 from hypsim.plots.base import Plot
 from hypsim.registry import installed
 from hypsim.results import Results
@@ -82,13 +84,14 @@ def _draw(
 
 
 def _csv(table: "pd.DataFrame") -> bytes:
-    def inert(cell: Any) -> Any:
-        """A spreadsheet would run such text as a formula."""
-        return f"'{cell}" if isinstance(cell, str) and re.match(r"[-=+@\t\r]", cell) else cell
+    quoted = cache(lambda text: as_cells([text])[0])
 
-    texts = table.select_dtypes(exclude=["number", "bool"])
-    table = table.assign(**{key: texts[key].map(inert) for key in texts}).rename(columns=inert)
-    table.to_csv(buffer := io.BytesIO(), index=False, lineterminator="\n", chunksize=10_000)
+    def cell(value: Any) -> str:
+        return quoted(value) if isinstance(value, str) else "" if value != value else str(value)
+
+    buffer = io.BytesIO()
+    for row in chain([table.columns], table.itertuples(index=False, name=None)):
+        buffer.write(f"{','.join(map(cell, row))}\n".encode())
     return buffer.getvalue()
 
 

@@ -1,5 +1,6 @@
 """Reading a scenario file strictly, with the launcher's changes to it."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,13 +14,14 @@ from hypsim.plots.base import Plot
 from hypsim.registry import Registry, installed
 from hypsim.running.parcels import Plugins
 from hypsim.running.tasks import EXPORTS
-from hypsim.study.keys import DEFAULT_TYPES, MODEL, Table, assigned, field_at, names_file, owner
+from hypsim.study.keys import DEFAULT_TYPES, LISTS, SINGLES, MODEL, Table, assigned, field_at, names_file, owner
 from hypsim.study.scenario import Case, Scenario, entries_of
 from hypsim.study.sweep import Axis, entries, read_axes
 from hypsim.tables import from_table, keys
 from hypsim.textfiles import read_text
 
 _PER_CASE = (*MODEL, "sweep", "replicas")
+_PER_CASE_KEY = re.compile(rf"(?:cases\.(.+?)\.)?((?:{'|'.join(_PER_CASE)})(?:\..*)?)")
 
 
 @attrs.frozen(kw_only=True)
@@ -51,7 +53,8 @@ def read_scenario(
     folder, changes = path.parent.absolute(), dict(changes or {})
     with located(file=path):
         tables = parse(text)
-        for key in [key for key in changes if key.partition(".")[0] not in _PER_CASE]:
+        _refuse_replaced_everywhere(tables)
+        for key in [key for key in changes if not _PER_CASE_KEY.fullmatch(key)]:
             with located(key):
                 tables = _changed(tables, key, changes.pop(key))
         _refuse_unknown(tables, [*_PER_CASE, *keys(_Settings), "cases", "plots"])
@@ -101,6 +104,13 @@ def _refuse_unknown(table: Any, known: list[str]) -> None:
             raise InputError(f"unknown key. {suggest(key, known)}", key)
 
 
+def _refuse_replaced_everywhere(tables: Table) -> None:
+    cases = _merged_cases(tables).values()
+    for key in (*SINGLES, *LISTS):
+        if key in tables and not any(case.get(key) is tables[key] for case in cases):
+            raise InputError("would be ignored, as every case replaces it. Remove it.", key)
+
+
 def _settings(cls: type[Any], table: Table, folder: Path = Path()) -> Any:
     return from_table(cls, {key: table[key] for key in keys(cls) if key in table}, folder)
 
@@ -136,47 +146,52 @@ def _takes(tables: Table, key: str, registry: Registry) -> bool:
 
 
 def _changed_cases(
-    cases: dict[str, Table], key: str, value: Any, registry: Registry
+    cases: dict[str, Table], dotted: str, value: Any, registry: Registry
 ) -> dict[str, Table]:
     """Change each case that has a place for the key. If none has, they all get to refuse it."""
+    found = _PER_CASE_KEY.fullmatch(dotted)
+    assert found is not None
+    only, key = found.groups()
+    if only is not None and only not in cases:
+        raise InputError(f"there is no case {only!r}. {suggest(only, filter(None, cases))}")
+    names = [name for name in ([only] if only else cases) if _takes(cases[name], key, registry)]
+    if key == "nodes" or key.startswith("sweep."):
+        axis = key.removeprefix("sweep.")
+        names = [n for n in names if key in cases[n] or axis in _sweep_of(cases[n])] or names
     changed, refusals = {}, []
-    for name in [name for name in cases if _takes(cases[name], key, registry)] or cases:
-        # A shell completes paths from the working folder, so that is where they start.
-        here = isinstance(value, str) and names_file(cases[name], key, registry)
+    for name in names or ([only] if only else cases):
+        # A shell completes paths from the working folder, so they are looked for there first.
+        is_file = isinstance(value, str) and names_file(cases[name], key, registry)
+        given = str(Path(value).absolute()) if is_file and Path(value).exists() else value
         try:
-            changed[name] = _changed(
-                cases[name],
-                key,
-                str(Path(value).absolute()) if here and Path(value).exists() else value,
-            )
+            changed[name] = _changed(cases[name], key, given)
         except InputError as error:
             refusals.append(error)
-    if not changed:
+    if refusals and (value is not None or not changed):
         raise refusals[0]
     return cases | changed
 
 
+def _sweep_of(tables: Table) -> Table:
+    return dict(entries(tables.get("sweep", {})))
+
+
 def _changed(tables: Table, key: str, value: Any) -> Table:
     """Set a key. One that is swept keeps its column, and takes the new value or values."""
-    sweep = dict(entries(tables.get("sweep", {})))
-    name = key.removeprefix("sweep.")
-    if name in sweep or name != key:
-        if value is None:
-            if sweep.pop(name, None) is None:
-                raise InputError(f"is not swept. {suggest(name, sweep)}")
-        elif isinstance(value, Mapping | list) or name in sweep:
-            entry = value if isinstance(value, Mapping | list) else [value]
-            if isinstance(old := sweep.get(name), Mapping) and "keys" in old:
-                given = entry if isinstance(entry, Mapping) else {"values": entry}
-                entry = {"keys": old["keys"], **given}
-            sweep[name] = entry
-        else:
-            sweep[name] = [value]
-        return tables | {"sweep": sweep}
-    for axis in read_axes(sweep):
-        if key in axis.keys:
+    sweep, name = _sweep_of(tables), key.removeprefix("sweep.")
+    if name == key and name not in sweep:
+        for axis in [axis for axis in read_axes(sweep) if key in axis.keys]:
             raise InputError(f"is swept as {axis.name!r}. Set sweep.{axis.name} instead.")
-    return assigned(tables, key, value)
+        return assigned(tables, key, value)
+    if value is None:
+        if sweep.pop(name, None) is None:
+            raise InputError(f"is not swept. {suggest(name, sweep)}")
+        return tables | {"sweep": sweep}
+    old = sweep.get(name)
+    linked = {"keys": old["keys"]} if isinstance(old, Mapping) and "keys" in old else {}
+    if not isinstance(value, Mapping):
+        value = {"values": value if isinstance(value, list) else [value]}
+    return tables | {"sweep": sweep | {name: {**linked, **value}}}
 
 
 def _swept_cases(cases: dict[str, Table], registry: Registry) -> tuple[Case, ...]:

@@ -112,7 +112,7 @@ def facts_of(scenario: Scenario, copies: Mapping[Path, str], packages: Mapping[s
 def differences(stored: Facts, facts: Facts) -> list[str]:
     """A line for each change that would mix unlike results."""
     before, now = stored.keys() - {SHARED}, facts.keys() - {SHARED}
-    if stored and not before & now:
+    if stored and ("" in before) != ("" in now):
         return [_change("cases", sorted(before - {""}), sorted(now - {""}))]
     lines = []
     for name in sorted(stored.keys() & facts.keys()):

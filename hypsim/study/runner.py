@@ -25,13 +25,14 @@ from hypsim.running.executors import LocalWorkers
 from hypsim.running.parcels import content_name, read_bytes
 from hypsim.running.tasks import Failure, Task
 from hypsim.simulation import draw_seed
+from hypsim.streams import digest
 from hypsim.study.folder import SCENARIO, Folder, locked, network_file, write_whole
 from hypsim.study.loading import load_results
 from hypsim.study.outputs import write_outputs
 from hypsim.study.reading import read_scenario
 from hypsim.study.resolving import SHARED, differences, facts_of, resolved, to_toml
 from hypsim.study.scenario import Point, Scenario, file_name
-from hypsim.study.store import Run
+from hypsim.study.store import NAME, Run
 from hypsim.study.sweep import plain
 
 _WORKER_BYTES = 300e6
@@ -111,6 +112,8 @@ def run_study(
     """Run a scenario. `setup` is called in the first local worker, as it starts."""
     files = {path: read_bytes(path) for path in given.survey.inputs}
     files |= {path: source.encode() for source, path in given.plugins}
+    if given.path.resolve() == (out / SCENARIO).resolve() and not (out / NAME).exists():
+        raise InputError("would be replaced by its resolved form. Choose another --out.", file=given.path)
     with locked(out, overwrite) as folder:
         scenario = _begin(given, files, folder)
         del files
@@ -128,7 +131,11 @@ def run_study(
             stack.enter_context(bar)
             batches = run_tasks(_tasks(scenario, folder), executor, jobs, scenario.plugins)
             for finished in stack.enter_context(closing(batches)):
-                _store(finished, folder)
+                try:
+                    _store(finished, folder)
+                except KeyboardInterrupt:
+                    _store(finished, folder)
+                    raise
                 bad_inputs += sum(isinstance(o, Failure) and o.bad_input for _, o in finished)
                 bar.update(len(finished))
         results = load_results(out)
@@ -140,7 +147,8 @@ def run_study(
 def _begin(given: Scenario, files: Mapping[Path, bytes], folder: Folder) -> Scenario:
     """Record the run, and give the scenario as it runs: resolved, on copies of its files."""
     last = folder.store.last_run()
-    stored = last.facts if last and folder.store.stored() else {}
+    cases = folder.store.cases()
+    stored = {name: last.facts[name] for name in {SHARED, *cases}} if last and cases else {}
     recorded = stored[SHARED]["seed"] if stored else draw_seed()
     seed = recorded if given.seed is None else given.seed
     copies = {path: f"inputs/{content_name(path.name, text)}" for path, text in files.items()}
@@ -156,7 +164,7 @@ def _begin(given: Scenario, files: Mapping[Path, bytes], folder: Folder) -> Scen
     for path, content in files.items():
         write_whole(folder.path / copies[path], content)
     provenance = {
-        "started": datetime.now(UTC).isoformat(timespec="seconds"),
+        "started": datetime.now(UTC).isoformat(timespec="milliseconds"),
         "scenario": given.path.name,
         "versions": {**given.survey.packages, **{name: version(name) for name in _LIBRARIES}},
         "python": platform.python_version(),
@@ -179,13 +187,13 @@ class _Slot:
 
     point: Point
     key: str
-    extras: frozenset[str]
+    extras: Mapping[str, str]
 
 
 def _missing(scenario: Scenario, folder: Folder) -> Iterator[tuple[_Slot, int]]:
     """Each task that is not stored, or that lacks a picture or an export that is now wanted."""
-    exports = frozenset(f".{suffix}" for suffix in scenario.export)
-    pictures = exports | {observable.title for observable in scenario.pictured}
+    exports = {f".{suffix}": "" for suffix in scenario.export}
+    pictures = exports | {each.title: digest(each, each.on)[:16] for each in scenario.pictured}
     for point in scenario.points():
         key, everyone = point.key, range(point.case.replicas)
         for start in everyone[::_LOOKED_UP_AT_ONCE]:
@@ -193,8 +201,8 @@ def _missing(scenario: Scenario, folder: Folder) -> Iterator[tuple[_Slot, int]]:
             stored = folder.store.extras(key, replicas)
             for replica in replicas:
                 wanted = exports if replica else pictures
-                if replica not in stored or not wanted.issubset(stored[replica]):
-                    yield _Slot(point, key, wanted.union(stored.get(replica, ()))), replica
+                if replica not in stored or wanted.items() - stored[replica].items():
+                    yield _Slot(point, key, stored.get(replica, {}) | wanted), replica
 
 
 def _tasks(scenario: Scenario, folder: Folder) -> Iterator[Task]:

@@ -23,6 +23,8 @@ from hypsim.simulation import Simulation
 from hypsim.study.keys import DEFAULT_TYPES, LISTS, SINGLES, Table, assigned, title
 from hypsim.study.sweep import Axis, plain
 
+_TOP_LEVEL = (".nodes", ".replicas", ".seed", ".plugins", ".export")
+
 
 @attrs.frozen(kw_only=True)
 class Case:
@@ -146,19 +148,20 @@ class Scenario:
     @cached_property
     def survey(self) -> Survey:
         """Build every point once, which finds each mistake before any work."""
-        memory = 0.0
+        memory, draws_network = 0.0, False
         inputs: dict[Path, None] = {}
         packages: dict[str, str] = {}
         observables: dict[str, Observable] = {}
         keys = self.keys
         for point in self.points():
             simulation = self.simulation(point, pictured=True)
-            if self.export and not simulation.draws_network:
-                raise InputError("no observable here draws a network.", "export", self.path)
+            draws_network |= simulation.draws_network
             memory = max(memory, simulation.memory())
             inputs |= dict.fromkeys(simulation.input_files())
             packages |= simulation.packages()
             observables |= {each.title: each for each in simulation.observables}
+        if self.export and not draws_network:
+            raise InputError("no observable here needs a network. Remove it.", "export", self.path)
         for name in observables.keys() & set(keys):
             mend = 'a sweep key has this name. Give it a name = "...".'
             raise InputError(mend, f"observables.{name}", self.path)
@@ -185,6 +188,8 @@ class Scenario:
             with located(file=self.path):
                 yield
         except InputError as error:
+            if error.key.endswith(_TOP_LEVEL) and error.message.startswith("unknown key"):
+                error.message = "belongs above the first [table] of the file. Move it there."
             error.message += f" (At {described(point.label)}.)" if point.label else ""
             raise
 

@@ -19,6 +19,7 @@ from hypsim.running.tasks import Failure, Success
 NAME = "results.db"
 VERSION = 1
 
+_APPLICATION = int.from_bytes(b"hyps")
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE runs (run INTEGER PRIMARY KEY, scenario TEXT, keys TEXT, facts TEXT, provenance TEXT);
@@ -34,6 +35,7 @@ CREATE TABLE failures (
     point TEXT, replica INTEGER, cause TEXT, traceback TEXT, PRIMARY KEY (point, replica)
 );
 CREATE TABLE files (name TEXT PRIMARY KEY) WITHOUT ROWID;
+PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
@@ -59,21 +61,27 @@ class Store:
         if not create and not self.path.is_file():
             raise InputError(f"holds no {NAME}. Give the output folder of a run.", file=folder)
         with self._errors():
-            self._db = sqlite3.connect(self.path, timeout=600, check_same_thread=False)
-            version = self._one("PRAGMA user_version")
-            if version == 0 and create:
+            self._db = sqlite3.connect(self.path, timeout=600)
+        try:
+            self._check(create)
+        except HypsimError:
+            self._db.close()
+            raise
+
+    def _check(self, create: bool) -> None:
+        if create and not self._one("PRAGMA page_count"):
+            with self._errors():
                 self._db.executescript(_SCHEMA)
-            elif version == 0:
-                raise InputError("holds no results yet.", file=self.path)
-            elif version > VERSION:
-                raise InputError(f"has the newer format {version}. Upgrade hypsim.", file=self.path)
+        if self._one("PRAGMA application_id") != _APPLICATION:
+            raise InputError("is not a store of hypsim's results.", file=self.path)
+        if (version := self._one("PRAGMA user_version")) > VERSION:
+            raise InputError(f"has the newer format {version}. Upgrade hypsim.", file=self.path)
 
-    def close(self) -> None:
+    def __enter__(self) -> "Store":
+        return self
+
+    def __exit__(self, *_: object) -> None:
         self._db.close()
-
-    def __del__(self) -> None:
-        if hasattr(self, "_db"):
-            self.close()
 
     @contextmanager
     def _errors(self) -> Iterator[None]:
@@ -108,12 +116,12 @@ class Store:
             ((key, json.dumps(label), replicas) for key, label, replicas in points),
         )
 
-    def add(self, point: str, replica: int, outcome: Success, extras: Iterable[str]) -> None:
-        """`extras` names the pictures and exports that were made along with the task."""
+    def add(self, point: str, replica: int, outcome: Success, extras: Mapping[str, str]) -> None:
+        """`extras` has the pictures and exports that were made too, with their digests."""
         texts = map(json.dumps, (outcome.numbers, outcome.notes))
         self._db.execute(
             "REPLACE INTO tasks VALUES (?, ?, (SELECT max(run) FROM runs), ?, ?, ?, ?)",
-            (point, replica, *texts, outcome.fingerprint, json.dumps(sorted(extras))),
+            (point, replica, *texts, outcome.fingerprint, json.dumps(extras)),
         )
         for name, value in outcome.arrays.items():
             row = name, point, replica, _encoded(value)
@@ -135,10 +143,14 @@ class Store:
         runs = [Run(text, *map(json.loads, rest)) for text, *rest in self._rows(query)]
         return runs[0] if runs else None
 
+    def first_run(self) -> str:
+        """What tells this store from another that takes its place."""
+        return self._one("SELECT provenance FROM runs WHERE run = 1")
+
     def provenance(self) -> list[dict[str, Any]]:
         return [json.loads(text) for (text,) in self._rows("SELECT provenance FROM runs")]
 
-    def extras(self, point: str, replicas: range) -> dict[int, list[str]]:
+    def extras(self, point: str, replicas: range) -> dict[int, dict[str, str]]:
         """The extras of each of these replicas that is stored."""
         query = "SELECT replica, extras FROM tasks WHERE point = ? AND replica BETWEEN ? AND ?"
         rows = self._rows(query, point, replicas[0], replicas[-1])
@@ -148,16 +160,21 @@ class Store:
         """How many tasks are stored, whether or not the last run asked for them."""
         return self._one("SELECT count(*) FROM tasks")
 
+    def cases(self) -> set[str]:
+        """The names of the cases that have a stored task."""
+        points = self._rows("SELECT DISTINCT point FROM tasks")
+        return {json.loads(point).get("case", "") for (point,) in points}
+
     def asked(self) -> int:
         """How many tasks the last run asked for."""
         return self._one("SELECT sum(replicas) FROM points")
 
-    def tasks(self) -> Iterator[tuple[str, int, dict[str, Any]]]:
-        """Each finished task's point, replica and table row, in the scenario's order."""
+    def tasks(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        """Each finished task's point and table row, in the scenario's order."""
         columns = "point, replica, label, numbers"
         query = f"SELECT {columns} FROM {_WANTED.format('tasks')} ORDER BY position, replica"
         for point, replica, label, numbers in self._rows(query):
-            yield point, replica, json.loads(label) | {"replica": replica} | json.loads(numbers)
+            yield point, json.loads(label) | {"replica": replica} | json.loads(numbers)
 
     def notes(self) -> Iterator[str]:
         query = f"SELECT notes FROM {_WANTED.format('tasks')} AND notes != '[]'"
@@ -180,10 +197,9 @@ class Store:
     def tasks_with(self, name: str) -> Iterator[tuple[str, int]]:
         return self._rows("SELECT point, replica FROM arrays WHERE name = ?", name)
 
-    def array(self, name: str, point: str, replica: int) -> Curve | Matrix | Drawing | None:
+    def array(self, name: str, point: str, replica: int) -> Curve | Matrix | Drawing:
         query = "SELECT content FROM arrays WHERE name = ? AND point = ? AND replica = ?"
-        content = self._one(query, name, point, replica)
-        return content and _decoded(content)
+        return _decoded(self._one(query, name, point, replica))
 
 
 def _encoded(value: Curve | Matrix | Drawing) -> bytes:
