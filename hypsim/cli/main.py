@@ -6,6 +6,7 @@ import time
 import tomllib
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -41,6 +42,7 @@ def _print(lines: Iterable[str], err: bool = False) -> None:
     click.echo("\n".join(lines).rstrip(), err=err)
 
 
+@cache
 def announce_compiling() -> None:
     """Say so, if this process has to compile anything."""
     from hypsim.compiled.jit import on_first_compile

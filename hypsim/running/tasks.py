@@ -151,9 +151,10 @@ def _exported(network: Network, suffix: str) -> bytes:
 def _fingerprint(network: Network, with_edges: bool) -> str:
     """A hash of the nodes, and of the edges unless that would draw them for nothing."""
     digest = hashlib.sha256(f"{network.nodes} {network.model and float(network.model.mu)}".encode())
-    for values in [*network.node_arrays().values(), *([network.edges] if with_edges else [])]:
+    arrays = network.node_arrays() | ({"edges": network.edges} if with_edges else {})
+    for _, values in sorted(arrays.items()):
         array = np.ascontiguousarray(values)
-        digest.update(repr(array.tolist()).encode() if array.dtype.kind in "OT" else array.data)
+        digest.update(repr(array.tolist()).encode() if array.dtype.kind in "OUT" else array.data)
     return f"{'edges' if with_edges else 'nodes'}:{digest.hexdigest()[:32]}"
 
 

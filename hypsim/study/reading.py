@@ -14,7 +14,17 @@ from hypsim.plots.base import Plot
 from hypsim.registry import Registry, installed
 from hypsim.running.parcels import Plugins
 from hypsim.running.tasks import EXPORTS
-from hypsim.study.keys import DEFAULT_TYPES, LISTS, SINGLES, MODEL, Table, assigned, field_at, names_file, owner
+from hypsim.study.keys import (
+    DEFAULT_TYPES,
+    LISTS,
+    MODEL,
+    SINGLES,
+    Table,
+    assigned,
+    field_at,
+    names_file,
+    owner,
+)
 from hypsim.study.scenario import Case, Scenario, entries_of
 from hypsim.study.sweep import Axis, entries, read_axes
 from hypsim.tables import from_table, keys
@@ -67,6 +77,7 @@ def read_scenario(
         for key, value in changes.items():
             with located(key):
                 cases = _changed_cases(cases, key, value, registry)
+        own_sweeps = {case["name"] for case in tables.get("cases", []) if "sweep" in case}
         first_line = text.partition("\n")[0]
         return Scenario(
             path=path,
@@ -75,7 +86,7 @@ def read_scenario(
             plugins=plugins,
             seed=settings.seed,
             export=tuple(dict.fromkeys(settings.export)),
-            cases=_swept_cases(cases, registry),
+            cases=_swept_cases(cases, own_sweeps, registry),
             plots=read_plots(tables, registry, folder),
         )
 
@@ -194,8 +205,10 @@ def _changed(tables: Table, key: str, value: Any) -> Table:
     return tables | {"sweep": sweep | {name: {**linked, **value}}}
 
 
-def _swept_cases(cases: dict[str, Table], registry: Registry) -> tuple[Case, ...]:
-    """Give each case the sweep keys that it has a place for. A key that none has stays, to fail."""
+def _swept_cases(
+    cases: dict[str, Table], own_sweeps: set[str], registry: Registry
+) -> tuple[Case, ...]:
+    """Give each case the shared sweep's keys that it has. A key that none has stays, to fail."""
     with located("sweep"):
         axes = {name: read_axes(tables.get("sweep", {})) for name, tables in cases.items()}
     taken = {
@@ -203,7 +216,7 @@ def _swept_cases(cases: dict[str, Table], registry: Registry) -> tuple[Case, ...
         for name, tables in cases.items()
         for axis in axes[name]
         for key in axis.keys
-        if _takes(tables, key, registry)
+        if name in own_sweeps or _takes(tables, key, registry)
     }
     somewhere = {key for _, key in taken}
 

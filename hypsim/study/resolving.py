@@ -13,7 +13,7 @@ import tomli_w
 from hypsim.errors import InputError
 from hypsim.study.keys import MODEL, Table, assigned, flattened, names_file, owner, title
 from hypsim.study.scenario import Case, Scenario
-from hypsim.study.sweep import Axis, plain
+from hypsim.study.sweep import Axis, plain, sweep_table
 from hypsim.tables import to_table
 
 Facts = dict[str, Table]
@@ -71,7 +71,7 @@ def to_toml(scenario: Scenario, copies: Mapping[Path, str]) -> str:
     """A resolved scenario's file."""
     cases = [
         {"replicas": case.replicas, **case.tables}
-        | ({"sweep": {axis.name: axis.table() for axis in case.axes}} if case.axes else {})
+        | ({"sweep": sweep_table(case.axes)} if case.axes else {})
         for case in scenario.cases
     ]
     names = [case.name for case in scenario.cases]
@@ -112,7 +112,7 @@ def facts_of(scenario: Scenario, copies: Mapping[Path, str], packages: Mapping[s
 def differences(stored: Facts, facts: Facts) -> list[str]:
     """A line for each change that would mix unlike results."""
     before, now = stored.keys() - {SHARED}, facts.keys() - {SHARED}
-    if stored and ("" in before) != ("" in now):
+    if stored and not before & now:
         return [_change("cases", sorted(before - {""}), sorted(now - {""}))]
     lines = []
     for name in sorted(stored.keys() & facts.keys()):

@@ -113,7 +113,9 @@ def run_study(
     files = {path: read_bytes(path) for path in given.survey.inputs}
     files |= {path: source.encode() for source, path in given.plugins}
     if given.path.resolve() == (out / SCENARIO).resolve() and not (out / NAME).exists():
-        raise InputError("would be replaced by its resolved form. Choose another --out.", file=given.path)
+        raise InputError(
+            "would be replaced by its resolved form. Choose another --out.", file=given.path
+        )
     with locked(out, overwrite) as folder:
         scenario = _begin(given, files, folder)
         del files

@@ -1,7 +1,7 @@
 """The `[sweep]` table."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -23,12 +23,6 @@ class Axis:
     keys: tuple[str, ...]
     values: tuple[Any, ...]
     labels: tuple[Any, ...]
-
-    def table(self) -> Any:
-        """The entry of `[sweep]` that gives this axis."""
-        extras = {"keys": list(self.keys)} if self.keys != (self.name,) else {}
-        extras |= {"labels": list(self.labels)} if self.labels != self.values else {}
-        return {**extras, "values": list(self.values)} if extras else list(self.values)
 
 
 @attrs.frozen(kw_only=True)
@@ -81,6 +75,19 @@ def read_axes(sweep: Any) -> tuple[Axis, ...]:
     if (points := math.prod(len(axis.values) for axis in axes)) > MOST_POINTS:
         raise InputError(f"has {points:,} points, and the limit is {MOST_POINTS:,}.")
     return tuple(axes)
+
+
+def sweep_table(axes: Sequence[Axis]) -> Table:
+    """The `[sweep]` table that gives these axes."""
+    tables = {
+        axis.name: ({"keys": list(axis.keys)} if axis.keys != (axis.name,) else {})
+        | ({"labels": list(axis.labels)} if axis.labels != axis.values else {})
+        | {"values": list(axis.values)}
+        for axis in axes
+    }
+    # TOML puts lists before tables, so a mixture would reorder the columns.
+    short = all(len(table) == 1 for table in tables.values())
+    return {name: table["values"] if short else table for name, table in tables.items()}
 
 
 def _axis(name: str, table: Table) -> Axis:
