@@ -14,7 +14,7 @@ Pending = Future[tuple[list[Outcome], float]]
 
 _LARGEST_BATCH = 1000
 _UNKNOWN_WIDTH = 64
-_RETRIES = 2
+_RETRIES = 1
 
 
 def run_tasks(
