@@ -10,6 +10,7 @@ import numpy as np
 from hypsim.arrays import Floats
 from hypsim.component import number, numbers_field, path_field, require_one
 from hypsim.degrees.base import DegreeModel
+from hypsim.degrees.feasibility import why_impossible
 from hypsim.errors import InputError, located
 from hypsim.textfiles import read_numbers
 
@@ -23,7 +24,8 @@ class Sequence(DegreeModel):
 
     values: the latent degrees.
     path: a text file with one a line, in place of `values`.
-    mean: the mean degree asked for. By default it is the mean of the values.
+    mean: the mean degree asked for. By default it is the mean of the values. Under
+        calibrate = "nodes" the values are scaled to it.
     """
 
     values: Floats | None = numbers_field()
@@ -43,6 +45,10 @@ class Sequence(DegreeModel):
         return table.ravel()
 
     @property
+    def _targets(self) -> Floats:
+        return self._kappa * (self.mean_degree / self._kappa.mean())
+
+    @property
     def mean_degree(self) -> float:
         return self.mean or float(self._kappa.mean())
 
@@ -50,7 +56,12 @@ class Sequence(DegreeModel):
         with located("path" if self.path else "values", self.path or ""):
             if (given := len(self._kappa)) != count:
                 raise InputError(f"has {given} values, but nodes = {count}. Set nodes = {given}.")
+            if self.calibrate == "nodes" and (reason := why_impossible(self._targets)):
+                raise InputError(reason)
         super().check(count)
 
     def sample(self, count: int, rng: np.random.Generator, model: "Model") -> Floats:
         return self._kappa.copy()
+
+    def targets(self, count: int, rng: np.random.Generator, model: "Model") -> tuple[Floats, int]:
+        return self._targets, 0

@@ -9,7 +9,8 @@ import numpy as np
 
 from hypsim.arrays import Floats
 from hypsim.calibration.mean_degree import solve_mu
-from hypsim.errors import ComponentError, InputError, located
+from hypsim.calibration.nodes import BYTES_A_NODE, calibrate_nodes, check_kernel
+from hypsim.errors import InputError, located
 from hypsim.kernels.model import Model, least_positive
 from hypsim.machine import thread_map
 from hypsim.network import Network
@@ -29,7 +30,8 @@ class Static(GrowthProcess):
         return super().uses(parts) | ({"degrees"} if needs_degrees else set())
 
     def provides(self, parts: Parts) -> frozenset[str]:
-        return super().provides(parts) | {"probabilities", "latent_degrees", "radii"}
+        targets = {"target_degrees"} if _calibration(parts) == "nodes" else set()
+        return super().provides(parts) | {"probabilities", "latent_degrees", "radii", *targets}
 
     def check(self, parts: Parts) -> None:
         kernel = parts.kernel
@@ -48,19 +50,24 @@ class Static(GrowthProcess):
         if _calibration(parts) == "none" and _stated_mu(parts) is None:
             mend = 'Give it, or set degrees.calibrate = "mean".'
             raise InputError(f"is missing, and {named} has no closed form. {mend}", "kernel.mu")
+        if "degrees" in self.uses(parts) and _calibration(parts) == "nodes":
+            with located("degrees.calibrate"):
+                check_kernel(_first_model(parts))
+
+    def memory(self, parts: Parts) -> float:
+        calibrating = BYTES_A_NODE * parts.nodes if _calibration(parts) == "nodes" else 0
+        return super().memory(parts) + calibrating
 
     def expected_edges(self, parts: Parts) -> float:
-        if "degrees" not in self.uses(parts) or parts.kernel.mu is not None:
+        given_mu = parts.kernel.mu is not None and _calibration(parts) != "nodes"
+        if given_mu or "degrees" not in self.uses(parts):
             return 0.0
         return parts.nodes * parts.degrees.mean_degree / 2
 
     def grow(self, parts: Parts, streams: Streams) -> Network:
-        model = Model(
-            space=parts.space,
-            kernel=parts.kernel,
-            radius=parts.space.radius(parts.nodes),
-            mu=_stated_mu(parts) or 1 / parts.degrees.mean_degree,
-        )
+        model = _first_model(parts)
+        if _calibration(parts) == "nodes":
+            return self._grow_to_targets(parts, streams, model)
         draws: list[Callable[[], Any]] = [
             partial(parts.place, streams),
             partial(self._kappa, parts, streams, model),
@@ -85,14 +92,39 @@ class Static(GrowthProcess):
             notes=notes,
         )
 
+    def _grow_to_targets(self, parts: Parts, streams: Streams, model: Model) -> Network:
+        placement = parts.place(streams)
+        positions, degrees = placement.positions, parts.degrees
+        with located("degrees.calibrate"):
+            targets, redraws = degrees.targets(parts.nodes, streams.rng("degrees"), model)
+            model, kappa, error = calibrate_nodes(model, positions, targets, degrees.tolerance)
+        return Network(
+            nodes=parts.nodes,
+            edges=lambda: sampler_for(model, positions, kappa).edges(
+                model, streams.rng(purpose="edges")
+            ),
+            positions=positions,
+            latent_degrees=kappa,
+            labels=placement.labels,
+            node_data={**placement.node_data, "target_degrees": targets},
+            model=model,
+            info={"calibration_error": error, "target_redraws": redraws},
+        )
+
     def _kappa(self, parts: Parts, streams: Streams, model: Model) -> Floats:
         if "degrees" not in self.uses(parts):
             return np.ones(parts.nodes)
-        kappa = np.asarray(parts.degrees.sample(parts.nodes, streams.rng("degrees"), model), float)
-        if kappa.shape != (parts.nodes,) or not 0 <= kappa.min() <= kappa.max() < np.inf:
-            wanted = f"one finite number, 0 or more, for each of the {parts.nodes} nodes"
-            raise ComponentError(f"must give {wanted}.", parts.degrees)
-        return kappa
+        return parts.degrees.draw(parts.nodes, streams.rng("degrees"), model)
+
+
+def _first_model(parts: Parts) -> Model:
+    """The model before any calibration."""
+    return Model(
+        space=parts.space,
+        kernel=parts.kernel,
+        radius=parts.space.radius(parts.nodes),
+        mu=_stated_mu(parts) or 1 / parts.degrees.mean_degree,
+    )
 
 
 def _calibration(parts: Parts) -> str:

@@ -1,0 +1,161 @@
+"""Expected degrees and expected edges between groups: exact for few nodes, near-linear for many."""
+
+from typing import Any
+
+import numpy as np
+
+from hypsim.arrays import Array, Floats, Integers
+from hypsim.calibration.all_pairs import AllPairs
+from hypsim.calibration.partners import Partners, Rows
+from hypsim.kernels.model import Model
+
+EXACT_UP_TO = 5000
+"""Up to this many nodes, every pair is visited."""
+
+_STANDARD_ERRORS = 6.0
+_PILOT_ROWS = 64
+_ENTRY_COST = 12  # A row of N / this many entries costs as much as a row of every pair.
+_BLOCK_SAMPLES = 4e6
+
+Blocks = tuple[Integers, Integers, Floats]
+"""Two groups, the first no greater than the second, and the edges between them."""
+
+
+def expected_degrees(
+    model: Model,
+    positions: Floats,
+    kappa: Floats,
+    tolerance: float = 0.01,
+    guess: Floats | None = None,
+) -> tuple[Floats, Floats]:
+    """Each node's expected degree, and a margin that its error stays within.
+
+    The margin is 0 for up to 5,000 nodes. For more, it is six standard errors and one entry of the
+    sample, and is at most `tolerance` times the degree. A `guess` at the degrees saves time.
+    """
+    degrees, margins = np.zeros((2, len(kappa)))
+    active, positions, kappa = _linkable(model, positions, kappa)
+    partners = Partners.build(model, positions, kappa) if len(kappa) > EXACT_UP_TO else None
+    guess = None if guess is None else guess[active]
+    if partners is not None:
+        # Under a heavy tail the rows are long, and every pair may be less work than they are.
+        pilot = np.arange(len(kappa)) % (len(kappa) // _PILOT_ROWS) == 0
+        entries = _estimate(partners, kappa, tolerance, guess, pilot)[2] / pilot.sum()
+        if entries * _ENTRY_COST < len(kappa):
+            everyone = np.ones(len(kappa), bool)
+            degrees[active], margins[active], _ = _estimate(
+                partners, kappa, tolerance, guess, everyone
+            )
+            return degrees, margins
+    degrees[active] = AllPairs(model.space, positions).degrees(model, kappa)
+    return degrees, margins
+
+
+def _estimate(
+    partners: Partners, kappa: Floats, tolerance: float, guess: Floats | None, chosen: Array
+) -> tuple[Floats, Floats, int]:
+    """The chosen nodes' degrees and margins, and the number of entries that they took.
+
+    A node's row is drawn more and more finely until its margin is small enough.
+    """
+    degrees, margins = np.zeros((2, len(kappa)))
+
+    def measure(rows: Rows) -> int:
+        terms = rows.terms(partners.model, rows.spread(kappa), kappa.take(rows.partners))
+        degrees[rows.nodes] = rows.sums(terms)
+        margins[rows.nodes] = _STANDARD_ERRORS * np.sqrt(rows.variances(terms)) + rows.doubts
+        return len(terms)
+
+    grain = chosen * (1.0 if guess is None else guess * tolerance / 4)
+    entries, most = 0, 200.0 if guess is None else 50 / tolerance  # The first grain is a guess.
+    while grain.any():
+        entries += sum(partners.map(measure, grain, most=most))
+        allowed, most = tolerance * degrees, np.inf
+        coarse = margins > allowed
+        shrink = np.maximum(0.8 * allowed[coarse] / margins[coarse], 0.2) ** 1.3
+        scale = np.maximum(degrees, margins)[coarse] * tolerance / 4
+        grain[coarse], grain[~coarse] = np.minimum(grain[coarse] * shrink, scale), 0.0
+    return degrees, margins, entries
+
+
+def expected_blocks(model: Model, positions: Floats, kappa: Floats, groups: Integers) -> Blocks:
+    """The expected edges within and between groups, which are numbered from 0. Zeros are left out.
+
+    They are exact for up to 5,000 nodes. For more they are unbiased, and a sum S has a standard
+    error below √(S·T)/2000. T is the total between groups, or for a sum within one, of all edges.
+    """
+    active, positions, kappa = _linkable(model, positions, kappa)
+    groups = groups[active]
+    partners = Partners.build(model, positions, kappa) if len(kappa) > EXACT_UP_TO else None
+    if partners is None:
+        return _exact_blocks(model, positions, kappa, groups)
+    everything, grain = _sampled_blocks(partners, kappa, groups, float(len(kappa)))
+    within = everything[0] == everything[1]
+    likely = everything[2][~within].sum() + grain
+    between, _ = _sampled_blocks(partners.outside(groups), kappa, groups, likely)
+    return _joined([tuple(column[within] for column in everything), between])
+
+
+def sum_blocks(first: Integers, second: Integers, weights: Floats) -> Blocks:
+    """Add up weights by unordered pair of groups."""
+    low, high = np.minimum(first, second), np.maximum(first, second)
+    size = int(high.max(initial=0)) + 1
+    keys = low.astype(np.int64) * size + high
+    if size**2 <= 4 * len(keys) + 2**12:
+        present = np.flatnonzero(totals := np.bincount(keys, weights))
+        return *np.divmod(present, size), totals[present].astype(float)
+    present, places = np.unique(keys[weights > 0], return_inverse=True)
+    return *np.divmod(present, size), np.bincount(places, weights[weights > 0]).astype(float)
+
+
+def _linkable(model: Model, positions: Floats, kappa: Floats) -> tuple[Any, Floats, Floats]:
+    """An index of the nodes that can have edges, and their positions and κ."""
+    if not model.kernel.uses_kappa:
+        return slice(None), positions, np.ones(len(kappa))
+    active = slice(None) if kappa.all() else kappa > 0
+    return active, positions[active], kappa[active]
+
+
+def _joined(pieces: list[Any]) -> Blocks:
+    nothing = np.empty(0, int), np.empty(0, int), np.empty(0)
+    return sum_blocks(*map(np.concatenate, zip(nothing, *pieces, strict=True)))
+
+
+def _exact_blocks(model: Model, positions: Floats, kappa: Floats, groups: Integers) -> Blocks:
+    order = np.argsort(groups, kind="stable")
+    ordered = groups[order]
+    opens = np.flatnonzero(np.diff(ordered, prepend=-1))
+
+    def reduce(rows: slice, weights: Floats) -> tuple[Integers, Integers, Floats]:
+        columns = np.append(rows.start, opens[opens > rows.start])
+        lines = columns[columns < rows.stop]
+        sums = np.add.reduceat(weights, columns - rows.start, axis=1)
+        sums = np.add.reduceat(sums, lines - rows.start)
+        first, second = np.nonzero(sums)
+        return ordered[lines[first]], ordered[columns[second]], sums[first, second]
+
+    pairs = AllPairs(model.space, positions[order])
+    return _joined(list(pairs.strips(model, kappa[order], reduce)))
+
+
+def _sampled_blocks(
+    partners: Partners, kappa: Floats, groups: Integers, likely: float
+) -> tuple[Blocks, float]:
+    """Sample more and more finely, until no entry stands for more than a set share of the total.
+
+    `likely` is a guess at the total. Returns the most that an entry stands for, too.
+    """
+
+    def reduce(rows: Rows) -> tuple[Blocks, float]:
+        terms = rows.terms(partners.model, rows.spread(kappa), kappa.take(rows.partners))
+        return sum_blocks(rows.spread(groups), groups.take(rows.partners), terms), rows.doubts.sum()
+
+    while True:
+        grain = likely / _BLOCK_SAMPLES / 2
+        grains = np.full(len(kappa), grain)
+        pieces, doubts = zip(*partners.map(reduce, grains, once=True), strict=True)
+        blocks = _joined(list(pieces))
+        total = blocks[2].sum()
+        if grain <= total / _BLOCK_SAMPLES + 1e-280 or not any(doubts):
+            return blocks, grain
+        likely = total + grain  # The sample may have missed about that much.
