@@ -73,7 +73,8 @@ def split_cells(
             comments[comment] = at
             comment += 1
         else:
-            while not _ends_line(data[at]):
+            more = not _ends_line(data[at])
+            while more:
                 close = _closing_quote(data, at, separator) if data[at] == _QUOTE else 0
                 if close:
                     at += 1
@@ -95,7 +96,9 @@ def split_cells(
                 size += 1
                 cell += 1
                 starts[cell] = size
-                at = _past_padding(data, at + (data[at] == separator), separator)
+                parted = data[at] == separator
+                at = _past_padding(data, at + parted, separator)
+                more = not _ends_line(data[at]) or (parted and separator != _SPACE)
         while not _ends_line(data[at]):
             at += 1
         at += 1
@@ -106,6 +109,39 @@ def split_cells(
             size = starts[cell]
     rows[row] = cell
     return text[:size], starts[: cell + 1], rows[: row + 1], offsets[:row], comments[:comment]
+
+
+@jit
+def column_cells(rows: Integers, columns: Integers) -> Integers:
+    """Each row's cells in some columns, or cell 0 where the row is too short."""
+    cells = np.empty((len(rows) - 1, len(columns)), np.int64)
+    for row in range(len(cells)):
+        for place, column in enumerate(columns):
+            cell = rows[row] + column
+            cells[row, place] = cell if cell < rows[row + 1] else 0
+    return cells
+
+
+@jit
+def numbered_lines(pairs: Integers, glue: Array, cuts: Integers) -> Array:
+    """Pairs in decimal digits. `glue`, cut in three, goes before, between and after each."""
+    lines = np.empty(len(pairs) * (len(glue) + 40), np.uint8)
+    size = np.uint64(len(lines))
+    one, ten = np.uint64(1), np.uint64(10)
+    # From the end backwards, because digits come lowest first.
+    for row in range(len(pairs) - 1, -1, -1):
+        for piece in range(2, -1, -1):
+            for at in range(cuts[piece + 1] - 1, cuts[piece] - 1, -1):
+                size -= one
+                lines[size] = glue[at]
+            value = np.uint64(pairs[row, max(piece - 1, 0)])
+            while piece:
+                size -= one
+                lines[size] = value % ten + np.uint64(_ZERO)
+                value //= ten
+                if not value:
+                    break
+    return lines[size:]
 
 
 @jit
@@ -139,6 +175,24 @@ def whole_numbers(text: Array, starts: Integers, cells: Integers) -> Integers:
             return values[:index]
         values[index] = value
     return values
+
+
+@jit
+def rank_values(values: Integers, cells: Integers, largest: int) -> tuple[Integers, Integers]:
+    """Turn each cell's value into its rank among the distinct ones, and give a cell of each."""
+    ranks = np.zeros(largest + 1, np.int64)
+    for index, value in enumerate(values):
+        ranks[value] = cells[index] + 1
+    samples = np.empty(largest + 1, np.int64)
+    count = 0
+    for value in range(largest + 1):
+        if ranks[value]:
+            samples[count], ranks[value] = ranks[value] - 1, count
+            count += 1
+    if count <= largest:
+        for index, value in enumerate(values):
+            values[index] = ranks[value]
+    return values, samples[:count]
 
 
 @inline

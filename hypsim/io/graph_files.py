@@ -10,13 +10,17 @@ from pathlib import Path
 from typing import Any
 from xml.parsers import expat
 
-import numpy as np
-
 from hypsim.errors import InputError
 from hypsim.io.graph_objects import as_columns, distinct_names
-from hypsim.io.listing import Listing
-from hypsim.textfiles import read_bytes, read_text
+from hypsim.io.listing import Listing, places_among
+from hypsim.textfiles.disk import read_bytes, read_text
 
+_PLAIN_EDGE = re.compile(
+    rb'<edge source="([^"&<\0-\x1f]*+)" target="([^"&<\0-\x1f]*+)" ?(?:/>|>\s*+</edge>)\s*+'
+)
+_HIDES_EDGES = re.compile(rb"<!(?!--[^<>]*-->)")  # Anything but a comment with no tag in it.
+_OTHER_ENCODING = re.compile(rb"""[^>]*encoding=["'](?!utf-8)""", re.IGNORECASE)
+_ENTITY = re.compile(r"&#?\w+;")
 _GML_ITEM = re.compile(
     r"""\s*+(?:edge\s*\[\s*source\s+(-?\d+)\s+target\s+(-?\d+)\s*\]  # The usual edge, in one step.
     |([A-Za-z_][\w.]*+)\s*+(?:"([^"]*)"|([^\s\]\["]+)|\[)|(\])|\#.*|(\S))""",
@@ -31,54 +35,55 @@ def read_graphml(path: Path) -> Listing:
     ends: list[str] = []
     graph: dict[str, Any] = {}
     weighted: set[int] = set()
-    owners: list[dict[str, Any] | None] = [graph]
+    owner: dict[str, Any] | None = graph  # What the next value belongs to. None is an edge.
     directed = graphs = 0
     by_default = "false"
-    parser = expat.ParserCreate(namespace_separator=None)
+    parser = expat.ParserCreate()
     parser.buffer_text = True
 
     def start(tag: str, values: dict[str, str]) -> None:
-        nonlocal directed, graphs, by_default
+        nonlocal directed, graphs, by_default, owner
         if tag == "edge":
             ends.append(values["source"])
             ends.append(values["target"])
             directed += values.get("directed", by_default) == "true"
-            owners[-1] = None
+            owner = None
         elif tag == "node":
             ids.append(values["id"])
             nodes.append({})
-            owners[-1] = nodes[-1]
+            owner = nodes[-1]
         elif tag == "data":
             key = keys.get(values["key"], {})
             if key.get("for") == "graph":
                 collect(graph, key.get("attr.name", values["key"]))
-            elif owners[-1] is None:
+            elif owner is None:
                 weighted.add(len(ends))
             elif "attr.name" in key:
-                collect(owners[-1], key["attr.name"])
+                collect(owner, key["attr.name"])
         elif tag == "key":
-            owners[-1] = keys[values["id"]] = values
-        elif tag == "default" and owners[-1] is not None:
-            collect(owners[-1], "default")
+            owner = keys[values["id"]] = values
+        elif tag == "default" and owner is not None:
+            collect(owner, "default")
         elif tag == "graph":
             graphs += 1
             by_default = "true" if values.get("edgedefault") == "directed" else "false"
-            owners[-1] = graph
+            owner = graph
         if tag == "hyperedge" or graphs > 1:
             raise InputError("holds hyperedges, or more than one graph. Save one flat graph.")
 
-    def collect(owner: dict[str, Any], title: str) -> None:
+    def collect(values: dict[str, Any], title: str) -> None:
         pieces: list[str] = []
 
         def finish(_: str) -> None:
-            owner[title] = "".join(pieces)
+            values[title] = "".join(pieces)
             parser.CharacterDataHandler = parser.EndElementHandler = None
 
         parser.CharacterDataHandler, parser.EndElementHandler = pieces.append, finish
 
     parser.StartElementHandler = start
+    rest, plain_ends = _without_plain_edges(read_bytes(path))
     try:
-        parser.Parse(read_bytes(path), True)
+        parser.Parse(rest, True)
     except (expat.ExpatError, KeyError) as error:
         cause = f"an element lacks {error}" if isinstance(error, KeyError) else error
         raise InputError(f"is not whole GraphML ({cause}). Export it again.") from None
@@ -89,10 +94,26 @@ def read_graphml(path: Path) -> Listing:
             attributes[key["attr.name"]] = [key["default"] if v is None else v for v in given]
     # igraph numbers its nodes n0, n1 and so on, and keeps their names apart.
     numbered = all(name == f"n{node}" for node, name in enumerate(ids))
-    listing = _listing(ids, ends, attributes, ["name"] * numbered)
+    listing = _listing(ids, ends, attributes, ["name"] * numbered, plain_ends)
+    directed += (by_default == "true") * (len(listing.pairs) - len(ends) // 2)
     listing.parameters = graph
     listing.set_aside(weights=len(weighted), directions=directed)
     return listing
+
+
+def _without_plain_edges(data: bytes) -> tuple[bytes, bytes]:
+    """Take out the edges that need no parser, and give their ends as packed cells."""
+    if _HIDES_EDGES.search(data) or _OTHER_ENCODING.match(data):
+        return data, b""
+    rest, ends, start = [], [], 0
+    while start < len(data):
+        stop = data.find(b"<edge ", start + 2**18) % (len(data) + 1)
+        pieces = _PLAIN_EDGE.split(data[start:stop])
+        rest.append(b"".join(pieces[::3]))
+        del pieces[::3]
+        ends.append(b"\0".join([*pieces, b""]))
+        start = stop
+    return b"".join(rest), b"".join(ends)
 
 
 def read_gml(path: Path) -> Listing:
@@ -109,7 +130,9 @@ def read_gml(path: Path) -> Listing:
         elif key and text is None and number is None:
             opened.append((key, {}))
         elif key:
-            opened[-1][1][key] = number or html.unescape(text)
+            opened[-1][1][key] = number or _ENTITY.sub(
+                lambda entity: html.unescape(entity[0]), text
+            )
         elif stray or (close and len(opened) == 1):
             raise broken
         elif close:
@@ -117,7 +140,7 @@ def read_gml(path: Path) -> Listing:
             if key == "node" and len(opened) == 2:
                 nodes.append(values)
             elif key == "edge" and len(opened) == 2:
-                ends += values.pop("source", None), values.pop("target", None)
+                ends += str(values.pop("source", "")), str(values.pop("target", ""))
                 weights += bool(values.keys() - {"id", "key"})
             elif key == "graph":
                 graphs.append(values)
@@ -135,14 +158,18 @@ def read_gml(path: Path) -> Listing:
 
 
 def _listing(
-    ids: list[str], ends: list[str], attributes: dict[str, Any], name_titles: list[str]
+    ids: list[str],
+    ends: list[str],
+    attributes: dict[str, Any],
+    name_titles: list[str],
+    packed_ends: bytes = b"",
 ) -> Listing:
     """Nodes are named by the first of `name_titles` that tells all apart, or else by their ids."""
-    place = {key: node for node, key in enumerate(distinct_names(ids))}
-    try:
-        pairs = np.fromiter(map(place.__getitem__, ends), np.int64, len(ends)).reshape(-1, 2)
-    except KeyError as error:
-        raise InputError(f"an edge ends at {error}, which is no node. Add that node.") from None
+    places = places_among(distinct_names(ids), ends, packed_ends)
+    if (places < 0).any():
+        end = [*ends, *packed_ends.decode(errors="replace").split("\0")][places.argmin()]
+        raise InputError(f"an edge ends at {end!r}, which is no node. Add that node.")
+    pairs = places.reshape(-1, 2)
     for title in name_titles:
         if len(set(attributes.get(title, ())) - {None, ""}) == len(ids) > 0:
             ids = attributes.pop(title)

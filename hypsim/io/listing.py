@@ -7,6 +7,7 @@ import attrs
 import numpy as np
 
 from hypsim.arrays import Integers
+from hypsim.textfiles.table import Cells
 
 _SET_ASIDE = {
     "header_rows": "row{s} of title or header",
@@ -20,8 +21,17 @@ _SET_ASIDE = {
     "unused_node_rows": "row{s} of the node table, nameless or repeated",
     "unplaced_nodes": "node{s} with no coordinates",
     "unplaced_edges": "edge{s} of those nodes",
-    "node_attributes": "node attribute{s} other than plain numbers or text",
+    "node_columns": "column{s} of node values",
 }
+
+
+def places_among(names: list[str], others: list[str], packed: bytes = b"") -> Integers:
+    """Where in `names` each of `others` is, or -1. More of them may follow as packed cells."""
+    joined = "\0".join([*names, *others, ""]).encode() + packed
+    codes, _ = Cells.packed(joined).distinct(np.arange(joined.count(0)))
+    places = np.full(len(codes), -1)
+    places[codes[: len(names)]] = np.arange(len(names))
+    return places[codes[len(names) :]]
 
 
 @attrs.define(kw_only=True, eq=False)
@@ -41,6 +51,10 @@ class Listing:
     def set_aside(self, **counts: Any) -> None:
         for key, count in counts.items():
             self.counts[key] += int(count)
+
+    def nodes_named(self, wanted: Sequence[str]) -> list[int]:
+        names = self.names or []
+        return [names.index(name) for name in wanted if name in names]
 
     def keep_nodes(self, kept: Integers) -> None:
         """Keep these nodes, in this order, with the pairs among them."""

@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 
 from hypsim.errors import InputError
-from hypsim.io.cells import NO_NAME, from_cells
-from hypsim.io.listing import Listing
+from hypsim.io.cells import NO_NAME, from_cells, is_stamped, read_table
+from hypsim.io.listing import Listing, places_among
 from hypsim.io.node_values import known_columns
 from hypsim.io.options import ReadOptions, find_column, plain
 from hypsim.io.parameters import stated_parameters
-from hypsim.textfiles import Table, format_suffix, is_number, read_utf8
+from hypsim.textfiles.table import MOST_TITLE_ROWS, Table, cell_at, is_number
 
 COORDINATE_SUFFIXES = (".inf_coord", ".gen_coord")
 _NAME_TITLES = {"name", "names", "id", "index", "node", "nodeid", "vertex"}
@@ -18,18 +18,17 @@ _NAME_TITLES = {"name", "names", "id", "index", "node", "nodeid", "vertex"}
 
 def read_node_table(path: Path, options: ReadOptions, linked: list[str]) -> Listing:
     """The table's nodes, with every column as an attribute. `linked` helps to find the header."""
-    data = read_utf8(path)
-    spaced = format_suffix(path) in COORDINATE_SUFFIXES and b"# hypsim" in data[:200]
-    table = Table(data, options.node_separator or ("space" if spaced else None), options.comments)
+    table = read_table(path, options.node_separator, options.comments)
     rows, titles = _header(table, options, linked)
     if rows >= len(table):
         raise InputError("has no nodes. Give a row for each node.")
     width = max(len(titles), *map(len, table.head[rows:] or [table.row(rows)]))
     _refuse_shifted_rows(table, rows, len(titles) or width)
-    columns = [table.texts(table.cells([column], rows)) for column in range(width)]
-    if table.separator != "space":
-        columns = list(map(from_cells, columns))
-    names = columns[_name_column(titles, width, options)]
+    columns = [from_cells(table.texts(table.cells([c], rows)), path) for c in range(width)]
+    column = _name_column(titles, width, options)
+    names, title = columns[column], cell_at(titles, column)
+    if rows and options.node_header is None and title in linked and title not in names:
+        raise _doubt(table, rows - 1)
     titles = titles + [""] * (width - len(titles))
     # A column with no title of its own goes by its number.
     keys = [t if t and titles.index(t) == c else str(c + 1) for c, t in enumerate(titles)]
@@ -39,6 +38,7 @@ def read_node_table(path: Path, options: ReadOptions, linked: list[str]) -> List
         attributes=dict(zip(keys, columns, strict=True)),
         parameters=stated_parameters(table.preamble),
     )
+    listing.set_aside(header_rows=rows)
     stated = listing.parameters.get("nb. vertices", str(len(names)))
     if stated != str(len(names)):
         listing.notes.append(f"{path.name} has {len(names):,} nodes, though it speaks of {stated}.")
@@ -58,37 +58,40 @@ def _header(table: Table, options: ReadOptions, linked: list[str]) -> tuple[int,
     chosen = [options.node_names, options.labels, options.latitude, options.latent_degrees]
     wanted = {plain(c) for c in [*chosen, *(options.positions or ())] if isinstance(c, str)}
 
-    def is_header(row: list[str]) -> bool:
-        words = set(map(plain, row))
-        return len(row) > 1 and bool(words & (wanted or _NAME_TITLES))
-
     head = table.head
     commented = table.split(table.preamble[-1]) if table.preamble else []
-    commented = (
-        commented if is_header(commented) or _NAME_TITLES & {*map(plain, commented[:1])} else []
-    )
+
+    def is_header(row: list[str]) -> bool:
+        is_title = len(row) == 1 < len(head[-1])
+        return not is_title and bool(set(map(plain, row)) & (wanted or _NAME_TITLES))
+
+    if not head or len(commented) < len(head[0]) or not is_header(commented):
+        commented = []
     if options.node_header is not None:
         rows = min(int(options.node_header), len(table))
         return rows, table.row(rows - 1) if rows else commented
-    if not head or (len(commented) >= len(head[0]) and not is_header(head[0])):
+    if not head or is_stamped(table.data):
         return 0, commented
-    names = set(linked)
     column = options.node_names - 1 if isinstance(options.node_names, int) else 0
-    first_node = next(
-        (n for n, row in enumerate(head) if names.intersection(row[column : column + 1])), len(head)
-    )
-    above = head[: min(first_node, 20)]
+    names = [cell_at(row, column) for row in head]
+    nodes = {name for name in names if plain(name) not in _NAME_TITLES}.intersection(linked)
+    first_node = next((n for n, name in enumerate(names) if name in nodes), len(head))
+    above = head[: min(first_node, 1 if commented else MOST_TITLE_ROWS)]
     rows = next((n + 1 for n, row in enumerate(above) if is_header(row)), 0)
+    if commented and not rows:
+        return 0, commented
     rows = rows or min(table.rows_above_numbers(), first_node)
-    if not rows and first_node and not wanted and not any(map(is_number, head[0])):
-        raise InputError(
-            f"{table.line(0)}, {' '.join(head[0])!r:.80}, may be a header or a node with no edge. "
-            "Set node_header to true or false.",
-            "node_header",
-        )
-    if not rows and wanted and first_node:
+    if not rows and first_node and wanted:
         rows = 1  # So that a mistyped title is met with the real ones.
+    if not rows and first_node and not any(map(is_number, head[0])):
+        raise _doubt(table, 0)
     return rows, head[rows - 1] if rows else []
+
+
+def _doubt(table: Table, row: int) -> InputError:
+    shown = f"{table.line(row)}, {' '.join(table.row(row))!r:.80},"
+    mend = f"Set node_header = {row + 1} if the nodes start below it, or else node_header = {row}."
+    return InputError(f"{shown} may be a header or a node. {mend}", "node_header")
 
 
 def _refuse_shifted_rows(table: Table, first_row: int, width: int) -> None:
@@ -126,8 +129,7 @@ def join_node_table(listing: Listing, path: Path, options: ReadOptions) -> None:
     names = listing.names or list(map(str, range(listing.nodes)))
     table = read_node_table(path, options, names)
     listed = table.names or []
-    place = dict(zip(names, range(len(names)), strict=True))
-    nodes = np.array([place.get(name, -1) for name in listed], int)
+    nodes = places_among(names, listed)
     if names and (nodes < 0).all():
         raise InputError(
             f"names none of the network's nodes: it has names like {listed[:3]}, and the network "
@@ -139,10 +141,8 @@ def join_node_table(listing: Listing, path: Path, options: ReadOptions) -> None:
         listing.set_aside(unlinked_nodes=(nodes < 0).sum())
         table.keep_nodes(np.flatnonzero(nodes >= 0))
         nodes = nodes[nodes >= 0]
-    listing.set_aside(
-        node_attributes=len(listing.attributes),
-        **{"unused_node_rows": table.counts["unused_node_rows"]},
-    )
+    listing.set_aside(node_columns=len(listing.attributes))
+    listing.set_aside(**table.counts)
     absent = np.flatnonzero(np.bincount(nodes[nodes >= 0], minlength=len(names)) == 0)
     renumbered = np.empty(len(names), np.int64)
     renumbered[nodes[nodes >= 0]] = np.flatnonzero(nodes >= 0)

@@ -1,5 +1,6 @@
 """From the columns that a source gives its nodes to labels, positions and a model."""
 
+import math
 import re
 from collections.abc import Sequence
 from numbers import Real
@@ -14,7 +15,8 @@ from hypsim.io.listing import Listing
 from hypsim.io.options import ReadOptions, find_column, plain
 from hypsim.io.parameters import stated_model, stated_space
 from hypsim.parts import Parts
-from hypsim.textfiles import as_numbers
+from hypsim.spaces.sphere import Sphere
+from hypsim.textfiles.numbers import as_numbers
 
 UNKNOWN = "unknown"
 """The label of a node that has none."""
@@ -26,7 +28,7 @@ _TITLES = {
     "positions": r"(?:inf)?pos(?:itions?)?\d+|positions",
     "angle": "(?:inf)?theta",
 }
-_NOT_DATA = re.compile(r"\d+|names?|id|index|vertex|node|parentnodes|positions|labels")
+_RESERVED = {"name", "names", "labels", "positions", "latent_degrees", "parent_nodes"}
 _WHOLE = re.compile(r"(?:(?:0|-?[1-9]\d{0,17})\0)*+")
 _LEADING_ZERO = re.compile(r"\0[-+]?0\d")
 
@@ -72,6 +74,8 @@ def node_fields(listing: Listing, options: ReadOptions) -> dict[str, Any]:
         return fields
     space = stated_space(listing.parameters, table.shape[1])
     with located("positions"):
+        if options.positions is None and isinstance(space, Sphere):
+            _refuse_off_sphere(table, columns.get("positions", []))
         fields["positions"] = space.as_positions(table)
     parts: dict[str, Any] = {"space": space}
     if "latent_degrees" in fields or "kernel" in listing.parameters:
@@ -82,7 +86,14 @@ def node_fields(listing: Listing, options: ReadOptions) -> dict[str, Any]:
 
 
 def _missing(values: Sequence[Any]) -> Array:
-    return np.array([v is None or (type(v) is str and v in NO_NAME) for v in values], bool)
+    def is_gap(value: Any) -> bool:
+        if isinstance(value, str):
+            return value in NO_NAME
+        return value is None or (isinstance(value, float) and math.isnan(value))
+
+    if isinstance(values[0], str) and not any(gap in values for gap in (None, *NO_NAME)):
+        return np.zeros(len(values), bool)
+    return np.array(list(map(is_gap, values)), bool)
 
 
 def _drop_unplaced(listing: Listing, titles: list[str]) -> None:
@@ -111,6 +122,16 @@ def _numbers(listing: Listing, title: str) -> Floats:
     return np.column_stack([as_numbers(axis, where) for axis in zip(*values, strict=True)])
 
 
+def _refuse_off_sphere(table: Floats, titles: list[str]) -> None:
+    """Columns that were taken by their titles alone may be flat coordinates, or degrees."""
+    lengths = np.linalg.norm(table, axis=1)
+    if lengths.max() > (7 if table.shape[1] == 1 else 1.01 * lengths.min()):
+        raise InputError(
+            f"{', '.join(titles)} holds neither radians nor vectors of one length. Set positions = "
+            f"{titles} to use it all the same, or positions = [] to read none."
+        )
+
+
 def _on_globe(latitude: Floats, longitude: Floats) -> Floats:
     if np.abs(latitude).max() > 90:
         mend = "Check that latitude and longitude are not swapped."
@@ -126,8 +147,8 @@ def _labels(listing: Listing, title: str, pattern: str | None) -> Array:
         found = {text: re.search(pattern, text) for text in set(texts) - {""}}
         kept = {text: part[min(part.re.groups, 1)] for text, part in found.items() if part}
         texts = [kept.get(text) or "" for text in texts]
-    if unlabelled := texts.count(""):
-        listing.counts["unlabelled_nodes"] = unlabelled
+    listing.counts["unlabelled_nodes"] = unlabelled = texts.count("")
+    if unlabelled:
         listing.notes.append(
             f"the label is {UNKNOWN!r} where none was found ({unlabelled:,} nodes)."
         )
@@ -141,19 +162,21 @@ def _other_data(listing: Listing, columns: dict[str, list[str]]) -> dict[str, Ar
     used = {title for titles in columns.values() for title in titles}
     data = {}
     for title, values in listing.attributes.items():
-        if title in used or _NOT_DATA.fullmatch(plain(title)) or values == listing.names:
+        if title in used or values == listing.names:
             continue
-        if not all(issubclass(kind, str | Real | None) for kind in set(map(type, values))):
-            listing.set_aside(node_attributes=1)
+        is_plain = all(issubclass(kind, str | Real | None) for kind in set(map(type, values)))
+        if title.isdigit() or not is_plain:
+            listing.set_aside(node_columns=1)
             continue
+        key = f"given_{title}" if title in _RESERVED else title
         texts = ["" if value is None else str(value) for value in values]
         joined = "\0".join(["", *texts, ""])
         try:
             if _WHOLE.fullmatch(joined, 1):
-                data[title] = np.array(list(map(int, texts)))
+                data[key] = np.array(list(map(int, texts)))
             elif not _LEADING_ZERO.search(joined) and "_" not in joined:
-                data[title] = np.array([float(text or "nan") for text in texts])
+                data[key] = np.array([float(text or "nan") for text in texts])
         except ValueError:
             pass
-        data.setdefault(title, np.array(texts, object))
+        data.setdefault(key, np.array(texts, object))
     return data

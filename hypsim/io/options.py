@@ -8,7 +8,7 @@ import attrs
 
 from hypsim.component import one_of, path_field
 from hypsim.errors import InputError, suggest
-from hypsim.textfiles import SEPARATORS
+from hypsim.textfiles.table import SEPARATORS
 
 Column = int | str
 """A title, or a number counted from 1."""
@@ -81,8 +81,8 @@ class ReadOptions:
     latent_degrees: Column | None = attrs.field(default=None, validator=_columns)
 
     def __attrs_post_init__(self) -> None:
-        if self.columns is not None and (len(self.columns) != 2 or len(set(self.columns)) != 2):
-            raise InputError("must list two different columns.", "columns")
+        if self.columns is not None and len(self.columns) != 2:
+            raise InputError("must list two columns.", "columns")
         if not re.fullmatch(r"[!#-/:-@\[-`{-~]*", self.comments):
             raise InputError('must hold punctuation only, as "#%" does.', "comments")
         if (self.latitude is None) != (self.longitude is None):

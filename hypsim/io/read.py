@@ -18,7 +18,7 @@ from hypsim.io.node_tables import COORDINATE_SUFFIXES, join_node_table, read_nod
 from hypsim.io.node_values import node_fields
 from hypsim.io.options import ReadOptions
 from hypsim.network import Network
-from hypsim.textfiles import format_suffix, read_bytes
+from hypsim.textfiles.disk import format_suffix, read_bytes
 
 EXAMPLES = {
     "karate_club": "club",
@@ -76,7 +76,7 @@ def _read_path(path: Path, options: ReadOptions) -> Network:
     suffix = format_suffix(path)
     if suffix in _UNREAD:
         raise InputError(f"{suffix} files are not read. Unpack it, or export CSV or GraphML.")
-    if suffix == ".npz" or (path.is_file() and _is_archive(path)):
+    if suffix == ".npz" or (path.is_file() and zipfile.is_zipfile(path)):
         return read_network(Network.load(path), **attrs.asdict(options))
     readers = {".graphml": read_graphml, ".xml": read_graphml, ".gml": read_gml, ".mtx": _read_mtx}
     if suffix in readers:
@@ -89,10 +89,6 @@ def _read_path(path: Path, options: ReadOptions) -> Network:
         listing = read_node_table(path, options, [])
         listing.notes.append("it has no edges. Read the edge list, with this as its node_table.")
     return _network(listing, options, path.name)
-
-
-def _is_archive(path: Path) -> bool:
-    return format_suffix(path) == path.suffix.lower() and zipfile.is_zipfile(path)
 
 
 def _read_mtx(path: Path) -> Listing:

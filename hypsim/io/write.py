@@ -11,28 +11,28 @@ from xml.sax.saxutils import escape
 
 import numpy as np
 
-from hypsim.arrays import Array, Integers
-from hypsim.compiled.text import join_cells
+from hypsim.arrays import Array
+from hypsim.compiled.text import numbered_lines
 from hypsim.errors import InputError, located
-from hypsim.io.cells import NO_NAME, as_cells
-from hypsim.io.edge_lists import STAMP
+from hypsim.io.cells import DELIMITED, NO_NAME, STAMP, as_cells
 from hypsim.io.graph_objects import distinct_names
 from hypsim.io.parameters import model_parameters
 from hypsim.network import Network
 from hypsim.spaces.sphere import Sphere
-from hypsim.textfiles import format_suffix, write_bytes
+from hypsim.textfiles.disk import format_suffix, write_bytes
+from hypsim.textfiles.table import Cells
 
 Chunks = Iterator[Any]
+Encoder = Callable[[list[str]], list[str]]
 
-_ROWS_AT_ONCE = 2**18
+_ROWS_AT_ONCE = 2**16
 _SPACED = (".edge", ".edges", ".edgelist", ".txt")
-_DELIMITED = {".csv": ",", ".tsv": "\t"}
-_SUFFIXES = (*_SPACED, *_DELIMITED, ".inf_coord", ".graphml", ".npz")
+SUFFIXES = (*_SPACED, *DELIMITED, ".inf_coord", ".graphml", ".npz")
 _NOT_SPACED = re.compile(r'\s|\0["#%]')
 _NOT_DELIMITED = re.compile(r"[\r\n]")
 _NOT_XML = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _XML_ENTITIES = {'"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
-_XML_TYPES = {"i": "long", "u": "long", "f": "double", "b": "boolean"}
+_XML_TYPES = {"i": "long", "u": "long", "f": "double"}
 
 
 def write_network(network: Network, path: str | PathLike[str]) -> None:
@@ -54,8 +54,8 @@ def check_writable(network: Network, path: str | PathLike[str]) -> None:
     """Raise InputError if the path, or the nodes' names, would stop `write_network`."""
     path = Path(path).expanduser()
     suffix = format_suffix(path)
-    if suffix not in _SUFFIXES or (suffix == ".npz" != path.suffix.lower()):
-        raise InputError(f"has no known suffix. Choose from: {', '.join(_SUFFIXES)}.", file=path)
+    if suffix not in SUFFIXES or (suffix == ".npz" != path.suffix.lower()):
+        raise InputError(f"has no known suffix. Choose from: {', '.join(SUFFIXES)}.", file=path)
     if path.is_dir() or not path.parent.is_dir():
         raise InputError("must be a file in a folder that exists. Check the path.", file=path)
     if suffix == ".npz" or network.names is None:
@@ -63,7 +63,7 @@ def check_writable(network: Network, path: str | PathLike[str]) -> None:
     with located(file=path):
         names = distinct_names(network.names.tolist())
     banned, mend = _NOT_SPACED, "Write .csv, nodes.csv or .graphml, or rename the node."
-    if suffix in _DELIMITED:
+    if suffix in DELIMITED:
         banned, mend = _NOT_DELIMITED, "Write .graphml, or rename the node."
     if suffix == ".graphml":
         banned, mend = _NOT_XML, "Write .npz, or rename the node."
@@ -81,9 +81,9 @@ def check_writable(network: Network, path: str | PathLike[str]) -> None:
 
 def _writer(path: Path) -> Callable[[Network], Chunks]:
     suffix = format_suffix(path)
-    if suffix in _DELIMITED:
+    if suffix in DELIMITED:
         of_nodes = re.search(rf"(?<![a-z])nodes\{suffix}", path.name.lower())
-        return partial(_node_table if of_nodes else _delimited_edges, gap=_DELIMITED[suffix])
+        return partial(_node_table if of_nodes else _delimited_edges, gap=DELIMITED[suffix])
     return {".inf_coord": _inf_coord, ".graphml": _graphml}.get(suffix, _spaced_edges)
 
 
@@ -91,22 +91,23 @@ def _texts(values: Array) -> list[str]:
     return list(map(str, values.tolist()))
 
 
-def _names(network: Network) -> list[str]:
-    return _texts(np.arange(network.nodes) if network.names is None else network.names)
+def _ids(network: Network) -> Array:
+    return np.arange(network.nodes) if network.names is None else network.names
 
 
-def _edge_lines(edges: Integers, names: list[str], before: str, between: str, after: str) -> Chunks:
-    """A line for each edge, copied from each node's text as a first end and as a second."""
-    if not len(edges):
-        return
+def _edge_lines(network: Network, encode: Encoder, before: str, between: str, after: str) -> Chunks:
+    """A line for each edge, with some text before, between and after its ends."""
+    edges = network.edges
+    blocks = (edges[at : at + _ROWS_AT_ONCE] for at in range(0, len(edges), _ROWS_AT_ONCE))
+    if network.names is None:
+        glue = np.frombuffer(f"{before}{between}{after}".encode(), np.uint8)
+        cuts = np.cumsum([0, len(before), len(between), len(after)])
+        return (numbered_lines(np.ascontiguousarray(block), glue, cuts) for block in blocks)
+    names = encode(_texts(_ids(network)))
     firsts = before + f"{between}\0{before}".join(names) + f"{between}\0"
     seconds = f"{after}\0".join(names) + f"{after}\0"
-    text = np.frombuffer(bytearray((firsts + seconds).encode()), np.uint8)
-    starts = np.concatenate([[0], np.flatnonzero(text == 0) + 1])
-    for start in range(0, len(edges), _ROWS_AT_ONCE):
-        cells = edges[start : start + _ROWS_AT_ONCE].copy()
-        cells[:, 1] += len(names)
-        yield join_cells(text, starts, cells.ravel(), 1)
+    ends = Cells.packed((firsts + seconds).encode())
+    return (ends.joined(block + np.array([0, len(names)])) for block in blocks)
 
 
 def _lines(columns: list[Array], template: str) -> Chunks:
@@ -127,44 +128,46 @@ def _warn_of_isolated(network: Network) -> None:
 
 def _spaced_edges(network: Network) -> Chunks:
     _warn_of_isolated(network)
-    names = _names(network)
     # Plain numbers need no stamp to be read back, and igraph reads no comments.
-    if not len(network.edges) or (network.names is not None and not "".join(names).isdecimal()):
-        yield f"{STAMP}\n".encode()
-    yield from _edge_lines(network.edges, names, "", " ", "\n")
+    numbered = network.names is None or "".join(_texts(_ids(network))).isdecimal()
+    if not (numbered and len(network.edges)):
+        yield f"{STAMP} edge list, version 1\n".encode()
+    yield from _edge_lines(network, list, "", " ", "\n")
 
 
 def _delimited_edges(network: Network, gap: str) -> Chunks:
     _warn_of_isolated(network)
-    names = _names(network)
     titles = ["source", "target"]
-    while any(title in names for title in titles):
+    while network.names is not None and any(title in network.names for title in titles):
         titles = [f"{title}_id" for title in titles]
     yield f"{gap.join(titles)}\n".encode()
-    yield from _edge_lines(network.edges, as_cells(names), "", gap, "\n")
+    yield from _edge_lines(network, as_cells, "", gap, "\n")
 
 
 def _node_columns(network: Network) -> dict[str, Array]:
     """Every per-node array but the names, with a numbered column for each axis."""
     arrays = network.node_arrays()
     arrays.pop("names", None)
+    if "name" in arrays:
+        arrays["given_name"] = arrays.pop("name")
     if network.model is not None and network.latent_degrees is not None:
         radii = network.radii
         arrays |= {"radii": radii} if np.isfinite(radii).all() else {}
     columns: dict[str, Array] = {}
     for key, values in arrays.items():
         axes = np.asarray(values).reshape(network.nodes, -1).T
+        axes = axes.astype(int) if axes.dtype == bool else axes
         numbered = np.ndim(values) > 1
         columns |= {f"{key}_{n}" if numbered else key: axis for n, axis in enumerate(axes, 1)}
     return columns
 
 
-def _encoded(values: Array, encode: Callable[[list[str]], list[str]]) -> Array:
+def _encoded(values: Array, encode: Encoder) -> Array:
     return values if values.dtype.kind in _XML_TYPES else np.array(encode(_texts(values)), object)
 
 
 def _node_table(network: Network, gap: str) -> Chunks:
-    columns = {"name": np.array(_names(network), object)} | _node_columns(network)
+    columns = {"name": _ids(network)} | _node_columns(network)
     yield f"{gap.join(as_cells(list(columns)))}\n".encode()
     cells = [_encoded(values, as_cells) for values in columns.values()]
     yield from _lines(cells, gap.join(["%s"] * len(cells)) + "\n")
@@ -176,7 +179,7 @@ def _inf_coord(network: Network) -> Chunks:
         raise InputError("holds positions on a sphere only. Write .graphml or nodes.csv.")
     if not kappa.all():
         raise InputError("cannot hold a node with κ = 0, which has no radius. Write nodes.csv.")
-    columns = {"Vertex": np.array(_names(network), object), "Inf.Kappa": kappa}
+    columns = {"Vertex": _ids(network), "Inf.Kappa": kappa}
     if model.space.dimension == 1:
         sphere, ball = "radius_S1:", "radius_H2:"
         angles = np.arctan2(positions[:, 1], positions[:, 0]) % (2 * np.pi)
@@ -190,7 +193,8 @@ def _inf_coord(network: Network) -> Chunks:
         stated |= (
             {sphere: value, ball: model.ball_radius} if key == "radius" else {f"{key}:": value}
         )
-    lines = ["hypsim coordinates, version 1", "", "Parameters"]
+    yield f"{STAMP} coordinates, version 1\n".encode()
+    lines = ["Parameters"]
     lines += [f"  - {key:<18} {value}" for key, value in stated.items()]
     yield "".join(f"# {line}\n" for line in [*lines, " ".join(columns)]).encode()
     yield from _lines(list(columns.values()), " ".join(["%s"] * len(columns)) + "\n")
@@ -221,8 +225,7 @@ def _graphml(network: Network) -> Chunks:
     lines.append('<graph edgedefault="undirected">')
     lines.append(data["graph"] % tuple(_as_xml(list(map(str, stated.values())))))
     yield "".join(f"{line}\n" for line in lines).encode()
-    names = _as_xml(_names(network))
-    cells = [np.array(names, object), *(_encoded(v, _as_xml) for v in columns.values())]
+    cells = [_encoded(values, _as_xml) for values in (_ids(network), *columns.values())]
     yield from _lines(cells, f'<node id="%s">{data["node"]}</node>\n')
-    yield from _edge_lines(network.edges, names, '<edge source="', '" target="', '"/>\n')
+    yield from _edge_lines(network, _as_xml, '<edge source="', '" target="', '"/>\n')
     yield b"</graph>\n</graphml>\n"
