@@ -43,6 +43,7 @@ def average(x: Array, y: Floats, spread: str = "none") -> Averages:
 
 def average_curves(curves: Sequence[Curve], spread: str = "none") -> Averages:
     """Average curves where their x are equal. An x that a curve lacks has its `absent` value."""
+    curves = curves or [Curve([], [])]
     if all(np.array_equal(curve.x, curves[0].x) for curve in curves):
         # Matching by place keeps a curve that steps or turns back as it is.
         places = np.tile(np.arange(len(curves[0].x)), len(curves))

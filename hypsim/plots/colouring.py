@@ -26,16 +26,24 @@ def by_direction(points: Floats) -> Floats:
     return wheel(np.arctan2(points[:, 1], points[:, 0]) / (2 * np.pi) % 1)
 
 
+def brightened(shades: Floats) -> Floats:
+    """The same hues, light enough for a dark ground."""
+    from matplotlib.colors import hsv_to_rgb, rgb_to_hsv
+
+    hsv = rgb_to_hsv(shades[:, :3]) * [1, 0.85, 0.55] + [0, 0, 0.45]
+    return np.column_stack([hsv_to_rgb(hsv), shades[:, 3]])
+
+
 def are_kinds(values: Array, name: str) -> bool:
     """Whether the values name kinds of nodes, rather than measure an amount."""
     few = values.dtype.kind in "iu" and name != "degree" and len(np.unique(values)) <= _MOST_NUMBERS
     return few or values.dtype.kind == "U" or "labels" in name
 
 
-def by_kind(figure: "Figure", values: Array, label: Callable[[str], str]) -> Floats:
+def by_kind(figure: "Figure", values: Array, label: Callable[[str], str], dark: bool) -> Floats:
     """A colour for each kind, with a legend if that can be read."""
     kinds, index = np.unique(values, return_inverse=True)
-    shades = colours(len(kinds))
+    shades = brightened(colours(len(kinds))) if dark else colours(len(kinds))
     if len(kinds) <= (_MOST_IN_LEGEND if values.dtype.kind == "U" else len(PALETTE)):
         names = level_names([as_level(kind) for kind in kinds]).values()
         looks = [{"color": shade, "marker": "o", "linestyle": "none"} for shade in shades]
@@ -43,7 +51,7 @@ def by_kind(figure: "Figure", values: Array, label: Callable[[str], str]) -> Flo
     return shades[index]
 
 
-def by_amount(panels: Sequence["Axes"], values: Array, label: str) -> Floats:
+def by_amount(panels: Sequence["Axes"], values: Array, label: str, dark: bool) -> Floats:
     """A ramp of colour with its bar. It is logarithmic if the values span decades."""
     from matplotlib import colormaps
     from matplotlib.cm import ScalarMappable
@@ -53,8 +61,8 @@ def by_amount(panels: Sequence["Axes"], values: Array, label: str) -> Floats:
     low, high = finite.min(), finite.max()
     least = finite[finite > 0].min(initial=high)
     wide = low >= 0 and high > 30 * np.median(finite) > 0
-    # The ramp's palest end would vanish on the page.
-    ramp = ListedColormap(colormaps["plasma"](np.linspace(0.05, 0.88, 256)))
+    # One end of the ramp would vanish against the ground.
+    ramp = ListedColormap(colormaps["plasma"](np.linspace(0, 0.8, 256) + (0.2 if dark else 0.05)))
     scale = ScalarMappable(
         LogNorm(least, high) if wide else Normalize(low, high), ramp.with_extremes(bad="#8b9099")
     )

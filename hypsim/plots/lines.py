@@ -19,9 +19,9 @@ from hypsim.plots.panels import (
     numbers,
     stored,
 )
-from hypsim.plots.points import Level, are_numbers, levels, split, varies
-from hypsim.plots.strokes import PLAIN, Look, Stroke, colour_looks, paint, sample_of, style_looks
-from hypsim.plots.style import INK, add_legend, evenly, mark_places, mark_short_log, plain
+from hypsim.plots.points import Level, are_numbers, levels, repeat_unset, split, varies
+from hypsim.plots.strokes import Looks, Stroke, looks_of, paint, samples
+from hypsim.plots.style import INK, add_legend, mark_places, mark_short_log, plain
 from hypsim.results import Curve, Results
 
 if TYPE_CHECKING:
@@ -29,12 +29,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_MOST_MARKED = 40  # A line with more points than this has no markers.
 _MOST_FREE_STYLES = 4  # An unnamed key with more values than this gets panels.
-_MOST_NUMBERS_IN_LEGEND = 12
-
-Looks = dict[str, dict[Level, Look]]
-"""For the keys of the colour and the style, what each of their values sets."""
 
 
 def _names(value: Any) -> tuple[str, ...]:
@@ -111,53 +106,58 @@ class Lines(PanelPlot):
         import pandas as pd
 
         self._check_kinds(results)
-        points = self.select(results, [self.x]).drop(columns=list(_names(self.average)))
+        notes = [f"Averaged over {plain(key)}." for key in _names(self.average)]
+        points = self.select(results, [self.x])
+        for key in points.columns.intersection([self.x, self.row, self.column]):
+            if (repeated := repeat_unset(points, key)) is not points:
+                notes.append(f"A case with no {plain(key)} is repeated at each of its values.")
+                points = repeated
+        points = points.drop(columns=list(_names(self.average)))
         rows = pd.concat([points.assign(y=name) for name in _names(self.y)])
         along = self._along(points)
         steps = self.values(points, along) if along else {}
         looks = self._looks(rows, along)
-        notes = [f"Averaged over {plain(key)}." for key in _names(self.average)]
         figure, panels = self.grid(rows, [*filter(None, [along]), *looks], notes)
         self._prepare_axes(results, panels, steps if along == self.x else {})
 
-        strokes, counts = [], []
-        by_level: dict[tuple[str, Level], list[Stroke]] = {}
+        strokes = []
+        counts: list[int] = []
         for panel in panels:
             groups = split(panel.rows, list(looks))
             for place, (point, group) in enumerate(groups.items()):
-                look = dict(PLAIN)
-                for key, level in zip(looks, point, strict=True):
-                    look |= looks[key][level]
                 if (name := group["y"].iloc[0]) in results.arrays:
                     curves = stored(results, name, Curve, "y")
                     found = [curves[row] for row in group.index if row in curves]
-                    averages, words = average_curves(found or [Curve([], [])], self.spread), False
-                    counts.append(len(found))
+                    averages, used = average_curves(found, self.spread), [len(found)]
                 else:
                     averages = self._average_numbers(results, group, along, list(steps))
-                    words = any(isinstance(step, str) for step in steps)
-                    if words and along == self.x:  # Side by side, so that no bar hides another.
-                        shift = 0.4 * ((place + 0.5) / len(groups) - 0.5)
-                        averages = averages._replace(x=averages.x + shift)
-                    counts.extend(averages.counts)
-                    if averages.counts.sum() < len(group):
-                        notes.append("Undefined values are left out.")
-                joined = self.marks != "points" and len(averages.x) != 1
-                joined &= not (words and self.marks == "auto")
-                short = self.marks == "auto" and len(averages.x) <= _MOST_MARKED
-                marked = short or self.marks == "both" or not joined
-                strokes.append(Stroke(panel.axes, averages, look, joined, marked))
-                for pair in zip(looks, point, strict=True):
-                    by_level.setdefault(pair, []).append(strokes[-1])
+                    used = averages.counts.tolist()
+                if sum(used) < len(group):
+                    notes.append("Undefined values are left out.")
+                counts.extend(filter(None, used))
+                words = name not in results.arrays and any(isinstance(s, str) for s in steps)
+                if words and along == self.x:  # Side by side, so that no bar hides another.
+                    shift = 0.4 * ((place + 0.5) / len(groups) - 0.5)
+                    averages = averages._replace(x=averages.x + shift)
+                marks = "points" if words and self.marks == "auto" else self.marks
+                strokes.append(
+                    Stroke(panel.axes, averages, dict(zip(looks, point, strict=True)), marks)
+                )
 
-        paint(strokes)
+        paint(strokes, looks)
         if any(stroke.off_scale.any() for stroke in strokes):
             notes.append("Values of 0 or less are off the logarithmic axes.")
         for axes, *_ in panels:
             axes.set(xlim=finite_ends(self.x_limits), ylim=finite_ends(self.y_limits))
             mark_short_log(axes.xaxis)
             mark_short_log(axes.yaxis)
-        add_legend(figure, list(self._legend(rows, looks, by_level)))
+        add_legend(
+            figure,
+            [
+                (look, self.captions(rows, key)[level])
+                for key, level, look in samples(strokes, looks)
+            ],
+        )
         return self.finish(figure, [*replica_note(counts, self.spread), *notes])
 
     def _check_kinds(self, results: Results) -> None:
@@ -193,13 +193,7 @@ class Lines(PanelPlot):
                     colour = key
                 elif style is None and len(levels(rows, key)) <= _MOST_FREE_STYLES:
                     style = key
-        looks: Looks = {}
-        for channel, choose in [(colour, colour_looks), (style, style_looks)]:
-            if channel:
-                values = levels(rows, channel)
-                for level, look in zip(values, choose(values), strict=True):
-                    looks.setdefault(channel, {}).setdefault(level, {}).update(look)
-        return looks
+        return looks_of(rows, colour, style)
 
     def _average_numbers(
         self, results: Results, group: "pd.DataFrame", along: str | None, steps: list[Level]
@@ -246,20 +240,6 @@ class Lines(PanelPlot):
             self.label(x_name) if self.x_label is None else self.text(self.x_label),
             y_label if self.y_label is None else self.text(self.y_label),
         )
-
-    def _legend(
-        self, rows: "pd.DataFrame", looks: Looks, strokes: dict[tuple[str, Level], list[Stroke]]
-    ) -> Iterator[tuple[Look, str]]:
-        """With two keys, the colour's entries have no style, and the style's have no colour."""
-        for key, by_level in looks.items():
-            captions = self.captions(rows, key)
-            shown = [level for level in by_level if (key, level) in strokes]
-            for level in evenly(shown, _MOST_NUMBERS_IN_LEGEND) if are_numbers(shown) else shown:
-                look = PLAIN | ({"color": INK} if len(looks) > 1 else {}) | by_level[level]
-                if len(looks) > 1 and "color" in by_level[level]:
-                    yield look | {"marker": "none", "linewidth": 4}, captions[level]
-                else:
-                    yield look | sample_of(strokes[key, level]), captions[level]
 
 
 def _mark_steps(axes: "Axes", steps: dict[Level, str]) -> None:

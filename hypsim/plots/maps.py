@@ -24,10 +24,19 @@ from hypsim.results import Matrix, Results
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 _MOST_WRITTEN = 7  # A heat map with more rows or columns has no room for its numbers.
 _DECADES = 6  # The span of a logarithmic scale that has no lower limit.
+
+
+def write_numbers(axes: "Axes", grid: Floats) -> None:
+    """Write each value on its painted cell, if the cells are large enough."""
+    for i, j in np.argwhere(np.isfinite(grid) & (max(grid.shape) <= _MOST_WRITTEN)):
+        shade = axes.images[0].to_rgba(axes.images[0].get_array()[i, j])  # type: ignore[index]
+        ink = INK if np.dot(shade[:3], [0.3, 0.6, 0.1]) > 0.5 else "white"
+        axes.text(j, i, f"{grid[i, j]:.3g}", ha="center", va="center", size=7, color=ink)
 
 
 @attrs.frozen(kw_only=True)
@@ -133,10 +142,7 @@ class HeatMap(CellPlot):
             mark_places(axes.yaxis, list(up.values()))
             axes.set_xlabel(self.label(self.x) if lowest else "", color=INK)
             axes.set_ylabel(self.label(self.y) if leftmost else "", color=INK)
-            for i, j in np.argwhere(np.isfinite(grid) & (max(grid.shape) <= _MOST_WRITTEN)):
-                brightness = np.dot(axes.images[0].to_rgba(grid[i, j])[:3], [0.3, 0.6, 0.1])
-                ink = INK if brightness > 0.5 else "white"
-                axes.text(j, i, f"{grid[i, j]:.3g}", ha="center", va="center", size=7, color=ink)
+            write_numbers(axes, grid)
         return self.finish(figure, [*replica_note(counts), *notes])
 
 

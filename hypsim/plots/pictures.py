@@ -12,7 +12,7 @@ from hypsim.component import number, one_of, whole
 from hypsim.errors import InputError, suggest
 from hypsim.network import Network
 from hypsim.observables.base import Observable
-from hypsim.plots.colouring import are_kinds, by_amount, by_direction, by_kind
+from hypsim.plots.colouring import are_kinds, brightened, by_amount, by_direction, by_kind
 from hypsim.plots.maps import CellPlot
 from hypsim.plots.panels import Panel, PanelPlot, pair_of
 from hypsim.plots.scenes import Scene, ball, flat, globe, paint_scene
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Arrays = Mapping[str, Array]
+
+_RADIAL = one_of("conformal", "linear")
 
 
 @attrs.frozen(kw_only=True, slots=False)  # Only one base of a class can have slots.
@@ -118,14 +120,17 @@ class GraphPlot(NetworkPlot, ABC):
             else by_direction(scene.nodes)
             for scene in scenes
         ]
+        shades = [brightened(shade) if self.dark else shade for shade in shades]
         valued = [place for place, arrays in enumerate(drawings) if "colours" in arrays]
         if valued:
             parts = [drawings[place]["colours"] for place in valued]
             name, values = self.color or "labels", np.concatenate(parts)
             if are_kinds(values, name):
-                every = by_kind(figure, values, self.label)
+                every = by_kind(figure, values, self.label, self.dark)
             else:
-                every = by_amount([panel.axes for panel in panels], values, self.label(name))
+                every = by_amount(
+                    [panel.axes for panel in panels], values, self.label(name), self.dark
+                )
             ends = np.cumsum([len(part) for part in parts])
             for place, shade in zip(valued, np.split(every, ends[:-1]), strict=True):
                 shades[place] = shade
@@ -144,7 +149,7 @@ class PoincareDisk(GraphPlot):
         puts it at a distance in proportion to r.
     """
 
-    radial: str = attrs.field(default="linear", validator=one_of("linear", "conformal"))
+    radial: str = attrs.field(default="conformal", validator=_RADIAL)
 
     def scene(self, arrays: Arrays) -> Scene:
         return ball(arrays, self.radial, self.view)
@@ -161,6 +166,8 @@ class Globe(GraphPlot):
 @attrs.frozen(kw_only=True)
 class Picture(PoincareDisk):
     """A picture for any D: the Poincaré disk for D = 1, the globe for D = 2, and else the ball."""
+
+    radial: str = attrs.field(default="linear", validator=_RADIAL)
 
     def scene(self, arrays: Arrays) -> Scene:
         on_globe = arrays["positions"].shape[1] == 3

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 Level = float | str
 """A value of a sweep key."""
 
+UNSET = "unset"
+"""The level of a case to which a key does not apply."""
+
 _POWERS: dict[Level, str] = {10**n: f"10{digit}" for n, digit in enumerate("²³⁴⁵⁶⁷⁸⁹", start=2)}
 
 
@@ -26,7 +29,7 @@ def as_level(value: Any) -> Level:
     if isinstance(value, int | float) and not math.isnan(value):
         return value
     if value is None or isinstance(value, float):
-        return "unset"
+        return UNSET
     return str(list(value) if isinstance(value, tuple) else value)
 
 
@@ -38,7 +41,18 @@ def are_numbers(values: Iterable[Level]) -> bool:
 def levels(rows: "pd.DataFrame", key: str) -> list[Level]:
     """A key's values: numbers in rising order, and words in the order of the scenario."""
     values = list(dict.fromkeys(rows[key].tolist()))
-    return values if any(isinstance(value, str) for value in values) else sorted(values)
+    if any(isinstance(value, str) and value != UNSET for value in values):
+        return values
+    return sorted(values, key=lambda value: (value == UNSET, value))
+
+
+def repeat_unset(rows: "pd.DataFrame", key: str) -> "pd.DataFrame":
+    """Give the rows to which a key does not apply each of the values that the others have."""
+    import pandas as pd
+
+    unset = rows[key] == UNSET
+    copies = [rows[unset].assign(**{key: level}) for level in levels(rows[~unset], key)]
+    return pd.concat([rows[~unset], *copies]) if copies and unset.any() else rows
 
 
 def split(rows: "pd.DataFrame", keys: Sequence[str]) -> dict[tuple[Level, ...], "pd.DataFrame"]:
@@ -58,7 +72,10 @@ def varies(rows: "pd.DataFrame", key: str, given: Sequence[str]) -> bool:
 
 
 def chosen(table: "pd.DataFrame", keys: Sequence[str], where: Mapping[str, Any]) -> "pd.DataFrame":
-    """The columns of these keys, as levels, in the rows that `where` lets through."""
+    """The columns of these keys, as levels, in the rows that `where` lets through.
+
+    It lets through the cases to which its keys do not apply.
+    """
     everything = table[list(keys)].astype(object).map(as_level)
     kept = np.ones(len(table), bool)
     for key, wanted in where.items():
@@ -71,7 +88,7 @@ def chosen(table: "pd.DataFrame", keys: Sequence[str], where: Mapping[str, Any])
                 problem = f"no result has the value {value!r}. {suggest(str(value), known)}"
                 raise InputError(problem, f"where.{key}")
             matches.append(value if value in names else known[str(value)])
-        kept &= everything[key].isin(matches).to_numpy()
+        kept &= everything[key].isin([*matches, UNSET]).to_numpy()
     return everything[kept]
 
 

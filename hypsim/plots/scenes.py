@@ -53,7 +53,7 @@ def _on_globe(longitude: Floats | float, latitude: Floats | float) -> Floats:
 def _projection(positions: Floats, view: tuple[float, float] | None, notes: list[str]) -> Floats:
     """The matrix that takes positions to the page, and to a depth."""
     if (axes := positions.shape[1]) > 3:
-        notes.append(f"The {axes} coordinates are projected onto the page.")
+        notes.append(f"D = {axes - 1} is seen in projection.")
     cut = np.eye(axes, 3)
     return cut if positions.shape[1] == 2 else cut @ _facing(positions @ cut, view)
 
@@ -72,7 +72,9 @@ def ball(arrays: Mapping[str, Array], radial: str, view: tuple[float, float] | N
     else:
         outermost = radii.max(initial=0, where=np.isfinite(radii))
         lengths = _RIM * (np.minimum(radii / outermost, 1) if outermost else np.ones(len(radii)))
-        notes.append("The radius r is on a linear scale.")
+        notes.append(
+            f"Radii in the {'disk' if positions.shape[1] == 2 else 'ball'} are on a linear scale."
+        )
     points = positions * lengths[:, None]
     projection = _projection(positions, view, notes)
     arcs = poincare_arcs(*points[arrays["edges"].T])
@@ -88,7 +90,7 @@ def globe(arrays: Mapping[str, Array], view: tuple[float, float] | None) -> Scen
     if solid := positions.shape[1] == 3:
         turn, steps = np.linspace(0, 2 * np.pi, 181), np.radians(np.arange(-60, 91, 30))[:, None]
         guides = np.vstack([_on_globe(steps, turn), _on_globe(turn, steps[:-1])]) @ projection
-        notes.append("The far side is faint.")
+        notes.append("The globe's far side is faint.")
     arcs = great_arcs(*positions[arrays["edges"].T])
     return Scene(positions @ projection, arcs @ projection, guides, notes, opaque=solid)
 

@@ -24,7 +24,7 @@ INK = "#22252b"
 FAINT_INK = "#6b7078"
 # The first colours stay apart under the common kinds of colour blindness.
 PALETTE = (
-    *("#2467b5", "#e2721b", "#12996f", "#b8327f", "#56b4e9"),
+    *("#2467b5", "#e2721b", "#12996f", "#b8327f", "#3bbfd9"),
     *("#d4a90f", "#6a4bb0", "#8a5a3c", "#e8879c", "#5d6670"),
 )
 DPI = 200

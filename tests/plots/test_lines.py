@@ -2,6 +2,7 @@ import math
 
 import matplotlib as mpl
 import numpy as np
+import pandas as pd
 import pytest
 
 from hypsim.errors import InputError
@@ -11,7 +12,7 @@ from hypsim.plots.averages import average_curves
 from hypsim.plots.lines import Lines
 from hypsim.plots.style import save_figure
 from hypsim.registry import installed
-from hypsim.results import Curve, Matrix
+from hypsim.results import Curve, Matrix, Results
 from tests.plots.tables import rendered, swept, words
 
 SWEEP = {"a.b": [2, 1], "c": [0.1, 0.2, 1 / 3]}
@@ -107,13 +108,32 @@ def test_replicas_can_be_told_apart_with_or_without_a_sweep():
         ([math.inf, 2.5], ["2.5", "∞"]),
         ([True, False], ["true", "false"]),
         ([[1, 2], [3]], ["[1, 2]", "[3]"]),
-        ([1.5, math.nan], ["1.5", "unset"]),
     ],
 )
 def test_steps_that_are_not_plain_numbers(steps, ticks):
     axes = Lines(x="k", y="v").draw(swept({"k": steps}, lambda *_: {"v": 1})).axes[0]
     assert [tick.get_text() for tick in axes.get_xticklabels()] == ticks
     assert axes.lines[0].get_xdata().tolist() == [0, 1]
+
+
+def test_a_case_that_a_key_does_not_apply_to_holds_at_all_its_values():
+    table = {"case": ["b", "b", "a"], "c": [2, 1, math.nan], "replica": 0, "v": [5, 4, 9]}
+    results = Results(pd.DataFrame(table), {}, seed=1, keys=("case", "c"))
+    figure = Lines(x="c", y="v").draw(results)
+    assert [line.get_xydata().tolist() for line in figure.axes[0].lines] == [
+        [[1, 4], [2, 5]],
+        [[1, 9], [2, 9]],
+    ]
+    assert "A case with no c is repeated" in words(figure)
+    assert means(Lines(x="case", y="v", where={"c": 2}).draw(results)) == [[[5, 9]]]
+
+
+def test_a_case_without_the_observable_has_no_line():
+    results = swept(
+        {"case": ["a", "b"]}, lambda case, _: {"p": Curve([1], [2])} if case == "b" else {}
+    )
+    figure = Lines(y="p").draw(results)
+    assert [text.get_text().strip() for text in figure.legends[0].texts] == ["b"]
 
 
 def test_undefined_values_are_left_out_and_stated():

@@ -68,7 +68,7 @@ def test_arcs_are_shortest_paths(dimension):
 
 def test_the_conformal_disk_has_every_node_and_edge_in_place():
     network = sampled()
-    figure = draw(network, PoincareDisk(radial="conformal"))
+    figure = draw(network, PoincareDisk())
     points = network.positions * np.tanh(network.radii / 2)[:, None]
     np.testing.assert_allclose(in_order(dots(figure).get_offsets()), in_order(points), atol=1e-6)
     arcs = np.array(layers(figure.axes[0], LineCollection)[-1].get_segments())
