@@ -3,7 +3,7 @@
 Exact positions would explain the graph too well: β would come out too large, and unseen links
 would be predicted badly. So each node is a Gaussian cloud, and the ascent maximises the mean
 log-likelihood over the clouds plus their entropy, as variational EM does. In the last steps β is
-held and the clouds shrink to points.
+held and the entropy's weight falls, so that the clouds shrink.
 """
 
 import math
@@ -31,8 +31,8 @@ _WIDEST = 0.7
 _BLUR = 0.2
 _STRIDE, _MOMENTUM = 0.05, 0.8
 _JUMP_EVERY = 10
-_BETA_FROM, _COOLING_FROM, _JUMPS_UNTIL = 0.1, 0.8, 0.95
-_LAST_WIDTH = 0.1
+_BETA_FROM, _COOLING_FROM, _JUMPS_UNTIL = 0.1, 0.6, 0.95
+_COOLING = 0.1
 _CHEAP_PAIRS = 10_000  # A step's fixed cost is about that of this many pairs.
 
 
@@ -85,7 +85,7 @@ class Ascent:
         cooled = max(progress - _COOLING_FROM, 0.0) / (1 - _COOLING_FROM)
         dimension = self.centres.shape[1] - 1
         boost = min(max(_CHEAP_PAIRS / len(self.network.edges), 1.0), 8.0)
-        widths = self.widths * _LAST_WIDTH**cooled
+        widths = self.widths
         noise = _tangent(self.rng.standard_normal(self.centres.shape), self.centres)
         drawn = normalise(self.centres + widths[:, None] * noise)
 
@@ -97,11 +97,10 @@ class Ascent:
         pulls = _tangent(pulls, drawn) * (self.beta * widths)[:, None]
 
         self.information += 0.1 * (own_information - self.information)
-        newton = missing_degree / (self.information + (0.1 if cooled else 1.0))
+        newton = missing_degree / (self.information + 1.0)
         self.reach += np.clip(0.15 * (1 - 0.9 * cooled) * newton, -0.5, 0.5) / self.beta
-        if not cooled:
-            widening = 1 + _dot(pulls, noise) / (dimension * _ENTROPY)
-            self.widths = np.minimum(widths * np.exp(0.05 * np.clip(widening, -8, 8)), _WIDEST)
+        widening = 1 + _dot(pulls, noise) / (dimension * _ENTROPY * _COOLING**cooled)
+        self.widths = np.minimum(widths * np.exp(0.05 * np.clip(widening, -8, 8)), _WIDEST)
         if self.infers_beta and progress > _BETA_FROM and not cooled:
             odds = evidence.odds
             growth = np.sum(surprise * odds) / (np.sum(information * odds**2) + 1.0)

@@ -15,7 +15,6 @@ class Level:
     starts: Integers
     neighbours: Integers
     weights: Array
-    """How many of the network's edges each one stands for."""
     members: Array
     volumes: Array
     """The sum of each group's degrees."""
@@ -23,9 +22,10 @@ class Level:
     @classmethod
     def of(cls, network: Network) -> "Level":
         """The finest level, where each node is alone."""
-        starts, neighbours = network.adjacency
-        ones = np.ones(len(neighbours))
-        return cls(starts, neighbours, ones, np.ones(network.nodes), network.degrees.astype(float))
+        (starts, neighbours), degrees = network.adjacency, network.degrees
+        # A small node's few edges are its only routes, while hubs link from anywhere.
+        weights = np.minimum(degrees.repeat(degrees), degrees[neighbours]) ** -0.5
+        return cls(starts, neighbours, weights, np.ones(network.nodes), degrees.astype(float))
 
     def __len__(self) -> int:
         return len(self.members)

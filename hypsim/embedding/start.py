@@ -31,7 +31,7 @@ def first_positions(network: Network, space: Sphere, rng: np.random.Generator) -
     tries = int(np.clip(_EDGES_FOR_TRIES // len(network.edges), 1, _MOST_TRIES))
     return min(
         thread_map(lambda own: _place(finest, space, own), rng.spawn(tries)),
-        key=lambda positions: np.log(squared_chords(positions, ends) + slack).sum(),
+        key=lambda tried: np.sum(finest.weights * np.log(squared_chords(tried, ends) + slack)),
     )
 
 
