@@ -3,17 +3,16 @@
 import numpy as np
 
 from hypsim.arrays import Floats, Integers
-from hypsim.compiled.bits import uniform
 from hypsim.compiled.jit import fast_jit, inline, jit
 
 _TINY = 1e-30
 
 
 @inline
-def _square(first: Floats, one: int, second: Floats, other: int) -> float:
+def _square(positions: Floats, one: int, other: int) -> float:
     total = 0.0
-    for axis in range(first.shape[1]):
-        total += (first[one, axis] - second[other, axis]) ** 2
+    for axis in range(positions.shape[1]):
+        total += (positions[one, axis] - positions[other, axis]) ** 2
     return total
 
 
@@ -42,51 +41,21 @@ def merge_nodes(
 
 
 @fast_jit
-def best_places(
-    starts: Integers,
-    neighbours: Integers,
-    weights: Floats,
-    slack: Floats,
-    positions: Floats,
-    tries: int,
-    seed: np.uint64,
-) -> tuple[Floats, Integers]:
-    """Where each node's edges are shorter, with the others fixed, and whether that is a jump.
+def neighbour_centres(
+    starts: Integers, neighbours: Integers, weights: Floats, slack: Floats, positions: Floats
+) -> Floats:
+    """For each node, the direction of a place that lowers its Σ weight × ln(chord² + slack).
 
-    An edge costs weight × ln(chord² + slack). That has a minimum for each group of neighbours, so
-    a step towards one is taken from the node's own place, and from `tries` random neighbours'.
+    It is a mean of the neighbours in which distant ones count for little.
     """
-    places, jumps = np.empty_like(positions), np.zeros(len(positions), np.bool_)
-    axes = positions.shape[1]
-    trial = np.empty((1, axes))
+    centres = np.zeros_like(positions)
     for node in range(len(positions)):
-        first, last = starts[node], starts[node + 1]
-        least = 0.0
-        for attempt in range(1 + min(tries, last - first - 1)):
-            origin = node
-            if attempt:
-                origin = neighbours[first + int(uniform(seed, first + attempt) * (last - first))]
-            for axis in range(axes):
-                trial[0, axis] = 0.0
-            for edge in range(first, last):
-                other = neighbours[edge]
-                pull = weights[edge] / (_square(positions, origin, positions, other) + slack[edge])
-                for axis in range(axes):
-                    trial[0, axis] += pull * positions[other, axis]
-            length = _TINY
-            for axis in range(axes):
-                length += trial[0, axis] ** 2
-            for axis in range(axes):
-                trial[0, axis] /= np.sqrt(length)
-            cost = 0.0
-            for edge in range(first, last if tries else first):
-                square = _square(trial, 0, positions, neighbours[edge])
-                cost += weights[edge] * np.log(square + slack[edge])
-            if not attempt or cost < least:
-                least, jumps[node] = cost, attempt > 0
-                for axis in range(axes):
-                    places[node, axis] = trial[0, axis]
-    return places, jumps
+        for edge in range(starts[node], starts[node + 1]):
+            other = np.uint32(neighbours[edge])
+            pull = weights[edge] / (_square(positions, node, other) + slack[edge])
+            for axis in range(positions.shape[1]):
+                centres[node, axis] += pull * positions[other, axis]
+    return centres
 
 
 @jit
@@ -112,7 +81,7 @@ def squared_chords(positions: Floats, pairs: Integers) -> Floats:
     squares = np.empty(len(pairs))
     for pair in range(len(pairs)):
         one, other = np.uint64(pairs[pair, 0]), np.uint64(pairs[pair, 1])
-        squares[pair] = _square(positions, one, positions, other) + _TINY
+        squares[pair] = _square(positions, one, other) + _TINY
     return squares
 
 
@@ -128,7 +97,7 @@ def gather_pulls(
     surprises, informations = np.zeros(len(positions)), np.zeros(len(positions))
     for pair in range(len(pairs)):
         one, other = np.uint64(pairs[pair, 0]), np.uint64(pairs[pair, 1])
-        square = _square(positions, one, positions, other) + blur[one] + blur[other] + _TINY
+        square = _square(positions, one, other) + blur[one] + blur[other] + _TINY
         strength = surprise[pair] / square
         for axis in range(positions.shape[1]):
             pull = strength * (positions[other, axis] - positions[one, axis])

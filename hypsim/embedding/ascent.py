@@ -31,7 +31,7 @@ _WIDEST = 0.7
 _BLUR = 0.2
 _STRIDE, _MOMENTUM = 0.05, 0.8
 _JUMP_EVERY = 10
-_BETA_FROM, _COOLING_FROM, _JUMPS_UNTIL = 0.1, 0.6, 0.95
+_COOLING_FROM, _JUMPS_UNTIL = 0.6, 0.95
 _COOLING = 0.1
 _CHEAP_PAIRS = 10_000  # A step's fixed cost is about that of this many pairs.
 
@@ -101,7 +101,7 @@ class Ascent:
         self.reach += np.clip(0.15 * (1 - 0.9 * cooled) * newton, -0.5, 0.5) / self.beta
         widening = 1 + _dot(pulls, noise) / (dimension * _ENTROPY * _COOLING**cooled)
         self.widths = np.minimum(widths * np.exp(0.05 * np.clip(widening, -8, 8)), _WIDEST)
-        if self.infers_beta and progress > _BETA_FROM and not cooled:
+        if self.infers_beta and not cooled:
             odds = evidence.odds
             growth = np.sum(surprise * odds) / (np.sum(information * odds**2) + 1.0)
             beta = self.beta * math.exp(np.clip(0.5 * growth, -0.02, 0.02))

@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 
 from hypsim.arrays import Floats
-from hypsim.compiled.embedding import best_places, squared_chords
+from hypsim.compiled.embedding import neighbour_centres, squared_chords
 from hypsim.compiled.vectors import normalise
 from hypsim.embedding.communities import Level
 from hypsim.machine import thread_map
@@ -18,6 +18,7 @@ from hypsim.network import Network
 from hypsim.spaces.sphere import Sphere
 
 _ROUNDS = 30
+_CROWD = 4.0  # With less slack than this many nodes' room, nodes cling to one neighbour and tear.
 _FIRST_SLACK = 10.0  # Early rounds see only long edges, and so mend the large scales first.
 _MOST_TRIES = 8
 _EDGES_FOR_TRIES = 200_000
@@ -42,21 +43,15 @@ def _place(level: Level, space: Sphere, rng: np.random.Generator) -> Floats:
         positions = _place(level.merged(groups), space, rng)[groups]
     else:
         positions = _spread(_eigenmap(level, space, few, rng), level.members, rng)
-    sizes, slack = _sizes(level, space)[:, None], _slack(level, space)
+    sizes = _sizes(level, space)[:, None]
+    slack = _slack(level, space) * _CROWD ** (2 / space.dimension)
     for turn in range(_ROUNDS):
-        places, jumps = best_places(
-            level.starts,
-            level.neighbours,
-            level.weights,
-            slack * _FIRST_SLACK ** (1 - turn / _ROUNDS),
-            positions,
-            3 if turn % 3 == 2 else 0,
-            rng.integers(2**64, dtype=np.uint64),
-        )
+        early = 1 - turn / _ROUNDS
+        loose = slack * _FIRST_SLACK**early
+        centres = neighbour_centres(level.starts, level.neighbours, level.weights, loose, positions)
         # If all went the whole way at once, neighbours would only trade places.
-        share = rng.random(len(level))
-        share[jumps] = share[jumps] < 0.6
-        positions += share[:, None] * (places - positions)
+        share = rng.random((len(level), 1)) * 2**early
+        positions += share * (normalise(centres) - positions)
         positions += 0.05 * sizes * rng.standard_normal(positions.shape)
         positions = _spread(positions, level.members, rng)
     return positions
