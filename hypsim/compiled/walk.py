@@ -61,21 +61,24 @@ def propose(
     tree: Tree,
     origin: Origin,
     bounds: Bounds,
-    sources: Integers,
+    source: int,
+    stride: int,
+    phase: int,
     targets: Integers,
     seed: np.uint64,
     rows: Array,
 ) -> tuple[int, int]:
-    """Fill `rows` with proposed pairs, from the sources to later points of the targets.
+    """Fill `rows` with proposed pairs, from points of a source cell to later points of targets.
 
-    A source is a cell, or the complement of a point. A target is a (root, table). Returns the
-    numbers of rows and of pairs, or −1 for both if `rows` is too short.
+    Only source points that are `phase` modulo `stride` take part. A target is a (root, table).
+    Returns the numbers of rows and of pairs, or −1 for both if `rows` is too short.
     """
     points, start, end, child, boxes = tree.points, tree.start, tree.end, tree.child, tree.boxes
     rates, chances, shift, first_bin = bounds.rates, bounds.chances, bounds.shift, bounds.first
     axes, bins = len(origin), rates.shape[1]
     assert len(points) == axes + 1
     assert boxes.shape[1] == 2 * axes + 2
+    # Pairs (a, b) of cells. A negative a is the complement of a single point.
     stack = np.empty((2 * tree.depth + LEAF + 4, 2), np.int64)
     room = len(rows) - LEAF - 1
     filled, proposed, counter = 0, 0, _SIFT_FROM
@@ -86,90 +89,94 @@ def propose(
         table = np.uint64(targets[target, 1])
         far, far_rate, unit, slope, height = bounds.lines[table]
         far_chance = -np.expm1(-far_rate)
-        for source in sources:
-            stack[0, 0], stack[0, 1] = source, targets[target, 0]
-            size = 1
-            while size:
-                size -= 1
-                a, b = stack[np.uint64(size), 0], stack[np.uint64(size), 1]
-                cell_a, cell_b = np.uint64(a), np.uint64(b)
-                b_start, b_end = np.int64(start[cell_b]), np.int64(end[cell_b])
-                if a < 0:
-                    a_start, a_end, a_child, a_extent = ~a, ~a + 1, 0, 0.0
-                    gap = point_gap(points, a_start, boxes, b) * points[axes, np.uint64(a_start)]
+        stack[0, 0], stack[0, 1] = source, targets[target, 0]
+        size = 1
+        while size:
+            size -= 1
+            a, b = stack[np.uint64(size), 0], stack[np.uint64(size), 1]
+            cell_a, cell_b = np.uint64(a), np.uint64(b)
+            b_start, b_end = np.int64(start[cell_b]), np.int64(end[cell_b])
+            if a < 0:
+                a_start, a_end, a_child, a_extent = ~a, ~a + 1, 0, 0.0
+                gap = point_gap(points, a_start, boxes, b) * points[axes, np.uint64(a_start)]
+            else:
+                a_start, a_end = np.int64(start[cell_a]), np.int64(end[cell_a])
+                a_child, a_extent = np.int64(child[cell_a]), boxes[cell_a, 2 * axes + 1]
+                gap = cell_gap(boxes, a, b) * boxes[cell_a, 2 * axes]
+            count = a_end - a_start
+            if stride > 1 and a >= 0:
+                a_start += (phase - a_start) % stride
+                count = (a_end - a_start + stride - 1) // stride
+            if b_end <= a_start + 1 or not count:
+                continue
+            gap *= boxes[cell_b, 2 * axes]
+            place = np.uint64(table_bin(gap, shift, first_bin, bins))
+            rate = rates[table, place]
+            width = b_end - b_start
+            block = count * width
+            sifted, chance = 0, chances[table, place]
+            if rate * block > _SKIP_BELOW:
+                b_child, b_extent = np.int64(child[cell_b]), boxes[cell_b, 2 * axes + 1]
+                top = np.uint64(size)
+                sparse = stride > 1 and a >= 0 and (count <= 4 or not a_child)
+                if a_child and not sparse and (a_extent >= b_extent or not b_child):
+                    stack[top, 0] = a_child + 1
+                    stack[size + 1, 0], stack[size + 1, 1] = a_child, b
+                    size += 2
+                    continue
+                if sparse or (b_child and a_extent > _SCATTER_ABOVE * b_extent):
+                    for point in range(a_start, a_end, stride):
+                        stack[np.uint64(size), 0], stack[np.uint64(size), 1] = ~point, b
+                        size += 1
+                    continue
+                if b_child:
+                    stack[top, 1] = b_child + 1
+                    stack[size + 1, 0], stack[size + 1, 1] = a, b_child
+                    size += 2
+                    continue
+                if filled > room:
+                    return -1, -1
+                sifted = (1 << count) - 1
+                law = slope, height, chance * LEVELS
+                if a >= 0 and rate > far_rate:
+                    sifted &= near_box(points, a_start, boxes, b, far / boxes[cell_b, 2 * axes])
+                    rate, chance = far_rate, far_chance
                 else:
-                    a_start, a_end = np.int64(start[cell_a]), np.int64(end[cell_a])
-                    a_child, a_extent = np.int64(child[cell_a]), boxes[cell_a, 2 * axes + 1]
-                    gap = cell_gap(boxes, a, b) * boxes[cell_a, 2 * axes]
-                if b_end <= a_start + 1:
-                    continue
-                gap *= boxes[cell_b, 2 * axes]
-                place = np.uint64(table_bin(gap, shift, first_bin, bins))
-                rate = rates[table, place]
-                width = b_end - b_start
-                block = (a_end - a_start) * width
-                sifted, chance = 0, chances[table, place]
-                if rate * block > _SKIP_BELOW:
-                    b_child, b_extent = np.int64(child[cell_b]), boxes[cell_b, 2 * axes + 1]
-                    top = np.uint64(size)
-                    if a_child and (a_extent >= b_extent or not b_child):
-                        stack[top, 0] = a_child + 1
-                        stack[size + 1, 0], stack[size + 1, 1] = a_child, b
-                        size += 2
-                        continue
-                    if b_child and a_extent > _SCATTER_ABOVE * b_extent:
-                        for point in range(a_end - 1, a_start - 1, -1):
-                            stack[np.uint64(size), 0], stack[np.uint64(size), 1] = ~point, b
-                            size += 1
-                        continue
-                    if b_child:
-                        stack[top, 1] = b_child + 1
-                        stack[size + 1, 0], stack[size + 1, 1] = a, b_child
-                        size += 2
-                        continue
-                    if filled > room:
-                        return -1, -1
-                    sifted = (1 << (a_end - a_start)) - 1
-                    law = slope, height, chance * LEVELS
-                    if a >= 0 and rate > far_rate:
-                        sifted &= near_box(points, a_start, boxes, b, far / boxes[cell_b, 2 * axes])
-                        rate, chance = far_rate, far_chance
-                    else:
-                        rate = 0.0
-                    waiting = sifted
-                    while waiting:
-                        point = a_start + lowest_bit(waiting)
-                        waiting &= waiting - 1
-                        factor = points[axes, np.uint64(point)] / unit
-                        mask = sift(points, b_start, point, factor, law, seed, counter)
-                        mask &= ((1 << width) - 1) & (-1 << max(point + 1 - b_start, 0))
-                        row = rows[np.uint64(filled)]
-                        row.point, row.start, row.mask, row.table = point, b_start, mask, table
-                        row.counter, row.span = counter, 1 / LEVELS
-                        counter += WORDS
-                        filled += mask != 0
-                        proposed += bit_count(mask)
-                # The rest of the block is proposed at one rate, by skipping geometrically.
-                if wait >= rate * block:
-                    wait -= rate * block
-                    continue
-                passed = 0
-                while wait < rate * (block - passed):
-                    passed = min(passed + np.int64(wait / rate), block - 1)
-                    offset, lane = divmod(passed, width)
-                    passed += 1
-                    wait, ahead, draws = ahead, -np.log(uniform(seed, draws)), draws + 1
-                    point, partner = a_start + offset, b_start + lane
-                    if partner <= point or sifted >> min(offset, LEAF) & 1:
-                        continue
-                    if filled > room:
-                        return -1, -1
+                    rate = 0.0
+                waiting = sifted
+                while waiting:
+                    point = a_start + lowest_bit(waiting)
+                    waiting &= waiting - 1
+                    factor = points[axes, np.uint64(point)] / unit
+                    mask = sift(points, b_start, point, factor, law, seed, counter)
+                    mask &= ((1 << width) - 1) & (-1 << max(point + 1 - b_start, 0))
                     row = rows[np.uint64(filled)]
-                    row.point, row.start, row.mask, row.table = point, partner, 1, table
-                    row.counter, row.span = 0, chance
-                    filled += 1
-                    proposed += 1
-                wait -= rate * (block - passed)
+                    row.point, row.start, row.mask, row.table = point, b_start, mask, table
+                    row.counter, row.span = counter, 1 / LEVELS
+                    counter += WORDS
+                    filled += mask != 0
+                    proposed += bit_count(mask)
+            # The rest of the block is proposed at one rate, by skipping geometrically.
+            if wait >= rate * block:
+                wait -= rate * block
+                continue
+            passed = 0
+            while wait < rate * (block - passed):
+                passed = min(passed + np.int64(wait / rate), block - 1)
+                offset, lane = divmod(passed, width)
+                passed += 1
+                wait, ahead, draws = ahead, -np.log(uniform(seed, draws)), draws + 1
+                point, partner = a_start + offset * stride, b_start + lane
+                if partner <= point or sifted >> min(offset, LEAF) & 1:
+                    continue
+                if filled > room:
+                    return -1, -1
+                row = rows[np.uint64(filled)]
+                row.point, row.start, row.mask, row.table = point, partner, 1, table
+                row.counter, row.span = 0, chance
+                filled += 1
+                proposed += 1
+            wait -= rate * (block - passed)
     return filled, proposed
 
 

@@ -23,7 +23,8 @@ from hypsim.sampling.layers import Layers, build_layers
 # One tight table makes up for wide layers. A table for each pair of layers needs narrow ones.
 _SCALED_RATIO = 2.8
 _TABLED_RATIO = 1.6
-_PIECE_WORK = 2**15  # The sum of κ that one piece's nodes have, so that it stays in cache.
+_PIECE_NODES = 2**13  # Few enough for a piece's proposals to stay in cache.
+_FIRST_ROOM = 2**17
 
 
 @attrs.frozen(eq=False)
@@ -60,13 +61,10 @@ class TreeSampler(Sampler):
     def pieces(self, model: Model, boost: float) -> Sequence[Piece]:
         sampler, tables = self._serving(model)
         bounds = tables.for_walk(boost)
-        pieces = []
-        for layer, (least, _) in enumerate(sampler.layers.kappa_ranges):
-            typical = least / sampler.layers.kappa_ranges[-1, 1]
-            for cell in sampler.layers.blocks(layer, int(_PIECE_WORK / max(4, 16 * typical))):
-                sources = np.array([cell], np.int64)
-                pieces.append(partial(sampler._draw, model, bounds, boost, layer, sources))
-        return pieces
+        return [
+            partial(sampler._draw, model, bounds, boost, layer, cell, 1, 0)
+            for layer, cell in sampler._blocks(_PIECE_NODES)
+        ]
 
     def survey(
         self, model: Model, rng: np.random.Generator, share: float, limit: float
@@ -75,18 +73,31 @@ class TreeSampler(Sampler):
         if share > 0.2:
             return super().survey(model, rng, share, limit)
         sampler, tables = self._serving(model)
-        tree, ranges = sampler.layers.tree, sampler.layers.kappa_ranges
+        tree, greatest = sampler.layers.tree, sampler.layers.kappa_ranges[:, 1]
+        sizes = tree.end[: len(greatest)] - tree.start[: len(greatest)]
+        # A hub stands for many edges, so more of the hubs are taken, with fewer of their pairs.
+        strides = (
+            np.clip(greatest[-1] / (greatest * share), 1, 1 + sizes // 64).astype(int).tolist()
+        )
+        phases = rng.integers(strides).tolist()
+        bounds = {stride: tables.for_walk(share * stride) for stride in set(strides)}
         pieces, settings = [], []
-        for layer, (_, greatest) in enumerate(ranges):
-            size = tree.end[layer] - tree.start[layer]
-            stride = int(np.clip(ranges[-1, 1] / (greatest * share), 1, 1 + size // 64))
-            bounds = tables.for_walk(share * stride)
-            points = np.arange(tree.start[layer] + rng.integers(stride), tree.end[layer], stride)
-            for some in np.array_split(~points, 1 + len(points) // 4096):
-                pieces.append(partial(sampler._draw, model, bounds, share * stride, layer, some))
-                settings.append((share * stride, stride))
+        for layer, cell in sampler._blocks(_PIECE_NODES * min(0.25 / share, 16)):
+            stride = strides[layer]
+            draw = partial(sampler._draw, model, bounds[stride], share * stride)
+            pieces.append(partial(draw, layer, cell, stride, phases[layer]))
+            settings.append((share * stride, stride))
         drawn = draw_pieces(pieces, rng, limit)
         return [Stratum(pairs, *setting) for pairs, setting in zip(drawn, settings, strict=True)]
+
+    def _blocks(self, nodes: float) -> list[tuple[int, int]]:
+        """(layer, cell) for cells with about as many edges as this many average nodes have."""
+        heavy = np.maximum(2 * self.layers.kappa_ranges[:, 0] / self.kappa.mean(), 0.5)
+        return [
+            (layer, cell)
+            for layer in range(len(self.layers))
+            for cell in self.layers.blocks(layer, int(nodes / heavy[layer])).tolist()
+        ]
 
     def is_scaled(self, model: Model) -> bool:
         return self._serving(model)[0].scaled
@@ -114,7 +125,9 @@ class TreeSampler(Sampler):
         bounds: Bounds,
         boost: float,
         layer: int,
-        sources: Integers,
+        cell: int,
+        stride: int,
+        phase: int,
         seed: np.uint64,
         limit: float,
     ) -> Integers:
@@ -123,14 +136,16 @@ class TreeSampler(Sampler):
         tables = 0 * roots if self.scaled else roots + layer * (2 * count - layer - 1) // 2
         targets = np.column_stack([roots, tables])
         origin = (0,) * (len(tree.points) - 1)
-        room, filled = _PIECE_WORK, -1
+        room, filled = _FIRST_ROOM, -1
         while filled < 0:
-            if room > 64 * (limit + _PIECE_WORK):
+            if room > 64 * (limit + _FIRST_ROOM):
                 raise TooManyPairs
             rows = np.empty(room, ROW)
-            filled, proposed = propose(tree, origin, bounds, sources, targets, seed, rows)
+            filled, proposed = propose(
+                tree, origin, bounds, cell, stride, phase, targets, seed, rows
+            )
             room *= 4
-        if proposed > 256 * (limit + _PIECE_WORK):
+        if proposed > 256 * (limit + _FIRST_ROOM):
             raise TooManyPairs
         kept, doubted, tests = settle(tree, origin, bounds, rows, proposed, seed)
         chance = np.minimum(boost * self.weights(model, doubted), 1.0)
