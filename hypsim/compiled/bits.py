@@ -3,6 +3,8 @@
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
@@ -48,3 +50,18 @@ def lowest_bit(_: Any, word: Any) -> Any:
 def bit_count(_: Any, word: Any) -> Any:
     """How many bits are set."""
     return word(word), lambda _, builder, __, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start to load an entry into the cache. An index out of range is harmless."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, args[0]).data
+        address = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
+        word = cgutils.int32_t
+        kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+        fetch = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(fetch, [address, word(0), word(3), word(1)])  # read, keep, data
+
+    return types.void(array, types.int64), generate

@@ -65,14 +65,17 @@ class Sampler(ABC):
         self, model: Model, rng: np.random.Generator, boost: float = 1.0, limit: float = np.inf
     ) -> Integers:
         """Draw each pair with probability min(1, boost × p), or raise TooManyPairs."""
-        drawn = list(draw_pieces(self.pieces(model, boost), rng, limit))
-        pairs = np.empty((sum(map(len, drawn)), 2), np.int64)
-        ends = np.cumsum([len(piece) for piece in drawn], dtype=int)
-
-        def move(index: int) -> None:
-            pairs[ends[index] - len(drawn[index]) : ends[index]] = drawn[index]
-
-        list(thread_map(move, range(len(drawn))))
+        # Room that stays unused costs no memory. Keeping the pieces to join them would.
+        likely = min(0.6 * min(boost, 4) * self.kappa.sum(), len(self.kappa) ** 2 / 2, limit, 2**28)
+        pairs, filled = np.empty((int(likely), 2), np.int64), 0
+        for piece in draw_pieces(self.pieces(model, boost), rng, limit):
+            if filled + len(piece) > len(pairs):
+                pairs, full = np.empty((2 * filled + len(piece), 2), np.int64), pairs
+                pairs[:filled] = full[:filled]
+                del full
+            pairs[filled : filled + len(piece)] = piece
+            filled += len(piece)
+        pairs.resize((filled, 2), refcheck=False)
         return pairs
 
     def edges(self, model: Model, rng: np.random.Generator) -> Integers:
