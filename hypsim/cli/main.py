@@ -141,7 +141,7 @@ def run(
 @main.command()
 @_changing
 def check(path: Path, settings: tuple[str, ...], unset: tuple[str, ...]) -> None:
-    """Check a scenario, and show it resolved, with its tasks and memory."""
+    """Check a scenario, and show its defaults, tasks and memory."""
     from hypsim.cli.summary import counted
     from hypsim.study.reading import read_scenario
     from hypsim.study.resolving import resolved, to_toml

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from hypsim.errors import InputError
@@ -39,6 +40,7 @@ class LocalWorkers(Executor):
         self._pools: dict[int, Any] = {}
         self._lock = threading.Lock()
         self._closed = False
+        self._scratch = TemporaryDirectory(prefix="hypsim-")  # A killed worker cannot tidy up.
 
     def submit(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> "Future[Any]":
         return self._minders.submit(self._call, function, *args, **kwargs)
@@ -67,7 +69,7 @@ class LocalWorkers(Executor):
             max_workers=1,
             initializer=_start_worker,
             initargs=(os.getpid(), None if self._pools else self._setup),
-            env=ONE_BLAS_THREAD,
+            env=ONE_BLAS_THREAD | {"TMPDIR": self._scratch.name},
         )
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
@@ -78,6 +80,7 @@ class LocalWorkers(Executor):
             pools, self._pools = self._pools, {}
         for pool in pools.values():
             pool.shutdown(wait=wait, kill_workers=cancel_futures)
+        self._scratch.cleanup()
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         self.shutdown(cancel_futures=kind is not None)

@@ -40,7 +40,7 @@ def read_bytes(path: Path) -> bytes:
 class Parcel:
     """A batch of tasks as plain data, so that only the worker that runs it loads its classes."""
 
-    tasks: Sequence[tuple[bytes, int, int, tuple[str, ...]]]
+    tasks: Sequence[tuple[bytes, int, int, tuple[str, ...], str]]
     files: Mapping[str, bytes]
     plugins: Plugins
     versions: Mapping[str, str]
@@ -65,7 +65,9 @@ class Packer:
             files.update(inputs.values())
             versions |= simulation.packages()
             pickles[key] = _pickled(simulation, {path: name for path, (name, _) in inputs.items()})
-        packed = [(pickles[id(t.simulation)], t.seed, t.replica, t.export) for t in tasks]
+        packed = [
+            (pickles[id(t.simulation)], t.seed, t.replica, t.export, t.fingerprint) for t in tasks
+        ]
         return Parcel(packed, files, self._plugins, versions, self._threads)
 
 

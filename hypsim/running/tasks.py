@@ -43,6 +43,8 @@ class Task:
     replica: int
     export: tuple[str, ...] = ()
     """The suffixes of the files to make of its network."""
+    fingerprint: str = ""
+    """The hash that its network must have, if it has run before."""
     tag: Any = None
     """Whatever the caller knows it by. It does not travel."""
 
@@ -106,6 +108,8 @@ def attempt(tasks: Iterable[Task], threads: int | None) -> Iterator[Outcome]:
 def _perform(task: Task, threads: int | None) -> Success:
     with _warnings_kept() as warnings:
         columns, network = task.simulation.measure(task.seed, task.replica, threads)
+        if task.fingerprint:
+            confirmed(network, task.fingerprint)
         suffixes = task.export if task.simulation.draws_network else ()
         with thread_limit(threads):
             files = {suffix: _exported(network, suffix) for suffix in suffixes}

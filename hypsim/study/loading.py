@@ -85,7 +85,7 @@ class _StoredTasks:
     def network(self, row: int) -> Network:
         key, replica = self[row]
         with self.store() as store:
-            fingerprint = store.fingerprint(key, replica)
+            _, fingerprint = store.finished(key, range(replica, replica + 1))[replica]
         path = self.folder / network_file(json.loads(key), replica, WHOLE)
         if path.exists():
             classes = [entry.cls for entry in self.scenario.registry.entries]

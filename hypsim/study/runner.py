@@ -10,6 +10,7 @@ from contextlib import ExitStack, closing
 from datetime import UTC, datetime
 from functools import cache, partial
 from importlib.metadata import version
+from itertools import groupby
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -185,14 +186,16 @@ def _begin(given: Scenario, files: Mapping[Path, bytes], folder: Folder) -> Scen
 
 @attrs.frozen
 class _Slot:
-    """Where a point's outcomes are stored, and the extras that a task will then have."""
+    """A task's place in the store, with the extras that it will have and any hash that it has."""
 
     point: Point
     key: str
+    replica: int
     extras: Mapping[str, str]
+    fingerprint: str
 
 
-def _missing(scenario: Scenario, folder: Folder) -> Iterator[tuple[_Slot, int]]:
+def _missing(scenario: Scenario, folder: Folder) -> Iterator[_Slot]:
     """Each task that is not stored, or that lacks a picture or an export that is now wanted."""
     exports = {f".{suffix}": "" for suffix in scenario.export}
     pictures = exports | {each.title: digest(each, each.on)[:16] for each in scenario.pictured}
@@ -200,21 +203,23 @@ def _missing(scenario: Scenario, folder: Folder) -> Iterator[tuple[_Slot, int]]:
         key, everyone = point.key, range(point.case.replicas)
         for start in everyone[::_LOOKED_UP_AT_ONCE]:
             replicas = everyone[start : start + _LOOKED_UP_AT_ONCE]
-            stored = folder.store.extras(key, replicas)
+            stored = folder.store.finished(key, replicas)
             for replica in replicas:
-                wanted = exports if replica else pictures
-                if replica not in stored or wanted.items() - stored[replica].items():
-                    yield _Slot(point, key, stored.get(replica, {}) | wanted), replica
+                extras, fingerprint = stored.get(replica, ({}, ""))
+                wanted = extras | (exports if replica else pictures)
+                if replica not in stored or wanted != extras:
+                    yield _Slot(point, key, replica, wanted, fingerprint)
 
 
 def _tasks(scenario: Scenario, folder: Folder) -> Iterator[Task]:
     assert scenario.seed is not None
-    key = None
-    for slot, replica in _missing(scenario, folder):
-        if slot.key != key:
-            key, build = slot.key, cache(partial(scenario.simulation, slot.point))
-        simulation = build(replica == 0 and bool(scenario.pictured))
-        yield Task(simulation, scenario.seed, replica, scenario.export, slot)
+    for point, slots in groupby(_missing(scenario, folder), lambda slot: slot.point):
+        build = cache(partial(scenario.simulation, point))
+        for slot in slots:
+            simulation = build(slot.replica == 0 and bool(scenario.pictured))
+            yield Task(
+                simulation, scenario.seed, slot.replica, scenario.export, slot.fingerprint, slot
+            )
 
 
 def _store(finished: Finished, folder: Folder) -> None:

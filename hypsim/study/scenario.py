@@ -44,7 +44,7 @@ class Case:
             yield Point(self, indices)
 
 
-@attrs.frozen
+@attrs.frozen(eq=False)
 class Point:
     """A case, at one value of each of its axes."""
 

@@ -150,11 +150,12 @@ class Store:
     def provenance(self) -> list[dict[str, Any]]:
         return [json.loads(text) for (text,) in self._rows("SELECT provenance FROM runs")]
 
-    def extras(self, point: str, replicas: range) -> dict[int, dict[str, str]]:
-        """The extras of each of these replicas that is stored."""
-        query = "SELECT replica, extras FROM tasks WHERE point = ? AND replica BETWEEN ? AND ?"
+    def finished(self, point: str, replicas: range) -> dict[int, tuple[dict[str, str], str]]:
+        """The extras and the network's hash, for each of these replicas that is stored."""
+        where = "point = ? AND replica BETWEEN ? AND ?"
+        query = f"SELECT replica, extras, network FROM tasks WHERE {where}"
         rows = self._rows(query, point, replicas[0], replicas[-1])
-        return {replica: json.loads(extras) for replica, extras in rows}
+        return {replica: (json.loads(extras), network) for replica, extras, network in rows}
 
     def stored(self) -> int:
         """How many tasks are stored, whether or not the last run asked for them."""
@@ -186,10 +187,6 @@ class Store:
         for label, replica, cause, trace in self._rows(f"{query} ORDER BY position, replica"):
             trace = sys.intern(trace)  # Failures tend to be many and alike.
             yield json.loads(label) | {"replica": replica, "cause": cause, "traceback": trace}
-
-    def fingerprint(self, point: str, replica: int) -> str:
-        query = "SELECT network FROM tasks WHERE point = ? AND replica = ?"
-        return self._one(query, point, replica)
 
     def array_names(self) -> list[str]:
         return [name for (name,) in self._rows("SELECT DISTINCT name FROM arrays")]

@@ -72,6 +72,7 @@ def test_a_network_that_is_not_the_measured_one_is_refused(export):
         database.execute("UPDATE tasks SET network = 'edges:0' WHERE replica = 1")
     with pytest.raises(HypsimError, match="hash differs"):
         results.network(1)
+    assert "hash differs" in run("--set=export=['csv']", status=1)
     with pytest.raises(InputError, match="picks 2"):
         results.network({"replica": 0})
 
@@ -85,6 +86,16 @@ def test_exports_can_be_added_later_and_change_no_number():
     edges = np.loadtxt("out/networks/space.dimension=2,replica=1.edge", dtype=int)
     assert np.array_equal(edges, load_results("out").network(3).edges)
     assert "Ran 0 tasks" in run("--set=export=['edge']")
+
+
+def test_a_picture_added_later_runs_only_the_first_replicas():
+    write(SWEEP)
+    run()
+    before = csv()
+    write(SWEEP + "[[plots]]\ntype = 'probability_matrix'")
+    assert "Ran 2 tasks" in run()
+    assert csv() == before
+    assert [list(rows) for rows in load_results("out").arrays.values()] == [[0, 2]]
 
 
 def test_means_have_students_intervals():
