@@ -79,11 +79,20 @@ def check_writable(network: Network, path: str | PathLike[str]) -> None:
         raise InputError(f"a {suffix} file cannot hold the name {name!r}. {mend}", file=path)
 
 
+def holds_nodes(path: Path) -> bool:
+    """Whether `write_network` stores the nodes' arrays at this path, and not just edges."""
+    suffix = format_suffix(path)
+    if suffix in DELIMITED:
+        return re.search(rf"(?<![a-z])nodes\{suffix}(\.\w+)?$", path.name.lower()) is not None
+    return suffix in SUFFIXES and suffix not in _SPACED
+
+
 def _writer(path: Path) -> Callable[[Network], Chunks]:
     suffix = format_suffix(path)
     if suffix in DELIMITED:
-        of_nodes = re.search(rf"(?<![a-z])nodes\{suffix}", path.name.lower())
-        return partial(_node_table if of_nodes else _delimited_edges, gap=DELIMITED[suffix])
+        return partial(
+            _node_table if holds_nodes(path) else _delimited_edges, gap=DELIMITED[suffix]
+        )
     return {".inf_coord": _inf_coord, ".graphml": _graphml}.get(suffix, _spaced_edges)
 
 

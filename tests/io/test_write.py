@@ -2,6 +2,7 @@ import csv
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import igraph
 import networkx as nx
@@ -11,7 +12,7 @@ import pytest
 from hypsim.degrees.distributions import Pareto
 from hypsim.errors import InputError
 from hypsim.io.read import read_network
-from hypsim.io.write import write_network
+from hypsim.io.write import holds_nodes, write_network
 from hypsim.kernels.fermi import Fermi, Hyperbolic
 from hypsim.network import Network
 from hypsim.simulation import Simulation
@@ -134,6 +135,12 @@ def test_refusals_write_nothing(tmp_path, name, message):
     with pytest.raises(InputError, match=message):
         write_network(ring(list("abc")), tmp_path / name)
     assert not list(tmp_path.iterdir())
+
+
+def test_which_paths_hold_nodes():
+    holding = ["nodes.csv", "a_Nodes.tsv.gz", "a.inf_coord", "a.graphml", "a.npz"]
+    others = ["a.csv", "anodes.csv", "nodes.edge", "nodes.xlsx"]
+    assert [name for name in holding + others if holds_nodes(Path(name))] == holding
 
 
 @needs_shared
