@@ -109,7 +109,8 @@ def _refuse_shifted_rows(table: Table, first_row: int, width: int) -> None:
 def _drop_unused_rows(listing: Listing, table: Table, first_row: int, linked: list[str]) -> None:
     """Drop rows with no name, and repeats. Two different rows for one linked node are refused."""
     names = listing.names or []
-    distinct = set(names).difference(NO_NAME)
+    distinct = set(names)
+    distinct -= set(NO_NAME)
     if len(distinct) == len(names):
         return
     matters = set(linked or names)

@@ -91,7 +91,7 @@ def _missing(values: Sequence[Any]) -> Array:
             return value in NO_NAME
         return value is None or (isinstance(value, float) and math.isnan(value))
 
-    if isinstance(values[0], str) and not any(gap in values for gap in (None, *NO_NAME)):
+    if isinstance(values[0], str) and all(values) and NO_NAME[1] not in values:
         return np.zeros(len(values), bool)
     return np.array(list(map(is_gap, values)), bool)
 
