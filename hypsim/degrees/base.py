@@ -46,6 +46,10 @@ class DegreeModel(Component, ABC):
         """The mean degree to aim for."""
         return self.mean
 
+    def survival(self, kappa: Floats) -> Floats | None:
+        """The share of the nodes above each κ, if it is known. Theory otherwise draws a sample."""
+        return None
+
     def draw(self, count: int, rng: np.random.Generator, model: "Model") -> Floats:
         """What `sample` gives, checked against its contract."""
         kappa = np.asarray(self.sample(count, rng, model), float)

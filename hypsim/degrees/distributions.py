@@ -34,6 +34,9 @@ class Pareto(DegreeModel):
         kappa += math.log(self.minimum)
         return np.exp(kappa, out=kappa)
 
+    def survival(self, kappa: Floats) -> Floats:
+        return np.minimum(self.minimum / kappa, 1.0) ** (self.exponent - 1)
+
 
 @attrs.frozen(kw_only=True)
 class Constant(DegreeModel):
@@ -58,6 +61,9 @@ class Exponential(DegreeModel):
     def sample(self, count: int, rng: np.random.Generator, model: "Model") -> Floats:
         return rng.exponential(self.mean, count)
 
+    def survival(self, kappa: Floats) -> Floats:
+        return np.exp(-kappa / self.mean)
+
 
 @attrs.frozen(kw_only=True)
 class LogNormal(DegreeModel):
@@ -70,3 +76,8 @@ class LogNormal(DegreeModel):
 
     def sample(self, count: int, rng: np.random.Generator, model: "Model") -> Floats:
         return rng.lognormal(math.log(self.mean) - self.sigma**2 / 2, self.sigma, count)
+
+    def survival(self, kappa: Floats) -> Floats:
+        from scipy.special import ndtr
+
+        return ndtr(np.log(self.mean / kappa) / self.sigma - self.sigma / 2)

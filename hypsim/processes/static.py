@@ -52,7 +52,7 @@ class Static(GrowthProcess):
             raise InputError(f"is missing, and {named} has no closed form. {mend}", "kernel.mu")
         if "degrees" in self.uses(parts) and _calibration(parts) == "nodes":
             with located("degrees.calibrate"):
-                check_kernel(_first_model(parts))
+                check_kernel(first_model(parts))
 
     def memory(self, parts: Parts) -> float:
         calibrating = BYTES_A_NODE * parts.nodes if _calibration(parts) == "nodes" else 0
@@ -65,7 +65,7 @@ class Static(GrowthProcess):
         return parts.nodes * parts.degrees.mean_degree / 2
 
     def grow(self, parts: Parts, streams: Streams) -> Network:
-        model = _first_model(parts)
+        model = first_model(parts)
         if _calibration(parts) == "nodes":
             return self._grow_to_targets(parts, streams, model)
         draws: list[Callable[[], Any]] = [
@@ -117,7 +117,7 @@ class Static(GrowthProcess):
         return parts.degrees.draw(parts.nodes, streams.rng("degrees"), model)
 
 
-def _first_model(parts: Parts) -> Model:
+def first_model(parts: Parts) -> Model:
     """The model before any calibration."""
     return Model(
         space=parts.space,
