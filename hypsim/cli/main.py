@@ -130,7 +130,8 @@ def run(
                 setup=announce_compiling,
             )
     except KeyboardInterrupt:
-        click.echo(f"\nStopped. Finished tasks are in {out}. Run it again to go on.", err=True)
+        again = "Run it again without --overwrite" if overwrite else "Run it again"
+        click.echo(f"\nStopped. Finished tasks are in {out}. {again} to go on.", err=True)
         sys.exit(130)
     _print(summary.summary(completed, out, time.perf_counter() - start))
     if completed.results.failures:
@@ -157,7 +158,7 @@ def check(path: Path, settings: tuple[str, ...], unset: tuple[str, ...]) -> None
 
 
 def _registry(plugins: Iterable[Path]) -> "Registry":
-    from hypsim.study.reading import registry_with
+    from hypsim.running.parcels import registry_with
     from hypsim.textfiles import read_text
 
     return registry_with(tuple((read_text(path), path) for path in plugins))

@@ -109,7 +109,7 @@ def _cause_of_loss(future: Pending) -> str:
     if isinstance(error, HypsimError):
         raise error
     if error is None or isinstance(error, BrokenExecutor):
-        raise _stopped(error or "it cancelled a task")
+        raise _stopped(error or "it cancelled a task, as it does when its scheduler is lost.")
     return f"{type(error).__name__}: {error}"
 
 

@@ -15,9 +15,10 @@ from typing import TYPE_CHECKING, Any
 import attrs
 import cloudpickle
 
-from hypsim.errors import HypsimError, InputError
-from hypsim.registry import installed
+from hypsim.errors import HypsimError
+from hypsim.registry import Registry, installed
 from hypsim.running.tasks import Outcome, Task, attempt
+from hypsim.textfiles import read_raw, write_raw
 
 if TYPE_CHECKING:
     from hypsim.simulation import Simulation
@@ -26,14 +27,6 @@ Plugins = tuple[tuple[str, Path], ...]
 """Each plugin file's text and path."""
 
 _unpacking = threading.Lock()
-
-
-def read_bytes(path: Path) -> bytes:
-    """An input file's content as it is, even if that is compressed."""
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot be read ({error.strerror}). Check the path.", file=path) from None
 
 
 @attrs.frozen
@@ -77,7 +70,7 @@ def content_name(name: str, content: bytes) -> str:
 
 
 def _named_content(path: Path) -> tuple[str, bytes]:
-    content = read_bytes(path)
+    content = read_raw(path)
     return content_name(path.name, content), content
 
 
@@ -106,8 +99,7 @@ def run_parcel(parcel: Parcel) -> tuple[list[Outcome], float]:
         for name, content in parcel.files.items():
             if not (path := _delivered(name)).exists():
                 path.parent.mkdir(exist_ok=True)
-                path.with_name(".partial").write_bytes(content)
-                path.with_name(".partial").replace(path)
+                write_raw(path, [content])
 
     def tasks() -> Iterator[Task]:
         for pickled, *rest in parcel.tasks:
@@ -125,11 +117,15 @@ def _unpickled(pickled: bytes, plugins: Plugins) -> "Simulation":
         return pickle.loads(pickled)
 
 
-@lru_cache(maxsize=1)
-def _load(plugins: Plugins) -> None:
+def registry_with(plugins: Plugins) -> Registry:
+    """The installed components, and those of these files."""
     registry = installed()
     for source, path in plugins:
         registry = registry.with_source(source, path)
+    return registry
+
+
+_load = lru_cache(maxsize=1)(registry_with)
 
 
 def _delivered(name: str) -> Path:

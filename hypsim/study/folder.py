@@ -1,6 +1,5 @@
 """An output folder, and the one process that may write to it."""
 
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -14,6 +13,7 @@ from hypsim.study import store
 from hypsim.study.scenario import file_name
 from hypsim.study.store import Store
 from hypsim.study.sweep import plain
+from hypsim.textfiles import write_raw
 
 SCENARIO = "scenario.toml"
 
@@ -33,21 +33,9 @@ class Folder:
 
 
 def write_whole(path: Path, content: bytes | str) -> None:
-    """Write through a temporary file, so that no reader and no crash sees half of it."""
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    except OSError as error:
-        problem = f"{path}: cannot be written ({error.strerror})."
-        raise HypsimError(f"{problem} Check the disk and its free space.") from None
-    finally:
-        with suppress(OSError):
-            partial.unlink()
+    """Write a file and its folders, so that no reader and no crash sees half of it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_raw(path, [content.encode() if isinstance(content, str) else content])
 
 
 def network_file(label: Mapping[str, Any], replica: int, suffix: str) -> str:

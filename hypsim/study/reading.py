@@ -11,8 +11,8 @@ import attrs
 from hypsim.component import whole
 from hypsim.errors import InputError, located, suggest
 from hypsim.plots.base import Plot
-from hypsim.registry import Registry, installed
-from hypsim.running.parcels import Plugins
+from hypsim.registry import Registry
+from hypsim.running.parcels import registry_with
 from hypsim.running.tasks import EXPORTS
 from hypsim.study.keys import (
     DEFAULT_TYPES,
@@ -52,7 +52,9 @@ def parse(text: str) -> Table:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"is not valid TOML: {error}.") from None
+        place, lines = re.search(r"at line (\d+)", str(error)), text.split("\n")
+        shown = f" The line is {lines[int(place[1]) - 1][:200]!r}." if place else ""
+        raise InputError(f"is not valid TOML: {error}.{shown}") from None
 
 
 def read_scenario(
@@ -89,13 +91,6 @@ def read_scenario(
             cases=_swept_cases(cases, own_sweeps, registry),
             plots=read_plots(tables, registry, folder),
         )
-
-
-def registry_with(plugins: Plugins) -> Registry:
-    registry = installed()
-    for source, file in plugins:
-        registry = registry.with_source(source, file)
-    return registry
 
 
 def read_plots(tables: Table, registry: Registry, folder: Path) -> tuple[Plot, ...]:

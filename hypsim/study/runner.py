@@ -23,7 +23,7 @@ from hypsim.machine import cores, memory, thread_limit, threads
 from hypsim.results import Results
 from hypsim.running.dispatch import Finished, run_tasks
 from hypsim.running.executors import LocalWorkers
-from hypsim.running.parcels import content_name, read_bytes
+from hypsim.running.parcels import content_name
 from hypsim.running.tasks import Failure, Task
 from hypsim.simulation import draw_seed
 from hypsim.streams import digest
@@ -35,6 +35,7 @@ from hypsim.study.resolving import SHARED, differences, facts_of, resolved, to_t
 from hypsim.study.scenario import Point, Scenario, file_name
 from hypsim.study.store import NAME, Run
 from hypsim.study.sweep import plain
+from hypsim.textfiles import read_raw
 
 _WORKER_BYTES = 300e6
 _LOOKED_UP_AT_ONCE = 1000
@@ -111,7 +112,7 @@ def run_study(
     setup: Callable[[], None] | None = None,
 ) -> Completed:
     """Run a scenario. `setup` is called in the first local worker, as it starts."""
-    files = {path: read_bytes(path) for path in given.survey.inputs}
+    files = {path: read_raw(path) for path in given.survey.inputs}
     files |= {path: source.encode() for source, path in given.plugins}
     if given.path.resolve() == (out / SCENARIO).resolve() and not (out / NAME).exists():
         raise InputError(

@@ -121,7 +121,7 @@ def test_paths_start_from_the_scenario_or_from_the_shell():
         ("replicas = 0", "replicas: must be at least 1"),
         ("replicas = 2.5", "replicas: must be a whole number"),
         ("seed = -1", "seed: must be at least 0"),
-        ("seed = = 1", "is not valid TOML"),
+        ("seed =\xa01", "The line is 'seed =\\xa01'"),
         ("export = 'edge'", "export: must be a list"),
         ("export = ['edges']", "Did you mean 'edge'?"),
         ("plugins = ['absent.py']", "absent.py: cannot be read"),
