@@ -6,9 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hypsim.study.bundled import bundled
 from hypsim.study.reading import read_scenario
+from hypsim.study.resolving import resolved, to_toml
 from hypsim.study.scenario import file_name
 from hypsim.study.sweep import read_axes
+from hypsim.tables import to_table
 from tests.study.support import MODEL, PROBE, csv, hypsim, run, write
 
 CASES = (
@@ -172,6 +175,17 @@ def test_a_mistake_is_refused_before_any_work(text, message):
 def test_a_bad_option_is_refused(option, message):
     write(MODEL)
     assert message in run(option, status=2)
+
+
+@pytest.mark.parametrize("name", sorted(bundled().keys() - {"airports"}))
+def test_a_bundled_scenario_resolves_to_the_same_simulations(name):
+    scenario = read_scenario(bundled()[name])
+    again = read_scenario(scenario.path, text=to_toml(resolved(scenario, {}), {}))
+    assert (again.keys, again.tasks, again.plots) == (scenario.keys, scenario.tasks, scenario.plots)
+    for before, after in zip(scenario.cases, again.cases, strict=True):
+        old, new = list(before.points())[-1], list(after.points())[-1]
+        assert old.label == new.label
+        assert to_table(scenario.simulation(old)) == to_table(again.simulation(new))
 
 
 def test_a_file_saved_on_windows_gives_the_same_results():
