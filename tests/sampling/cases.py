@@ -1,8 +1,7 @@
-"""Nodes, kernels and the dense twin that the sampler's tests share."""
+"""The nodes and kernels that the sampler's tests share."""
 
 import attrs
 import numpy as np
-from scipy import stats
 
 from hypsim import ConnectionKernel, Model, Network, Sphere
 from hypsim.calibration.mean_degree import solve_mu
@@ -63,34 +62,3 @@ def network_of(kernel, dimension, arrangement="uniform", count=300, mean_degree=
     if mean_degree:
         model, _ = solve_mu(sampler_for(model, points, kappa), model, mean_degree, rng)
     return Network(nodes=count, positions=points, latent_degrees=kappa, model=model)
-
-
-def pair_counts(sampler, model, draws, boost=1.0):
-    """How often each pair i < j is drawn, and each draw's size."""
-    count = len(sampler.kappa)
-    rng = np.random.default_rng(1)
-    pieces = sampler.pieces(model, boost)
-    counts, sizes = np.zeros(count * count), []
-    for seeds in rng.integers(2**64, size=(draws, len(pieces)), dtype=np.uint64):
-        drawn = [piece(seed, np.inf) for piece, seed in zip(pieces, seeds, strict=True)]
-        pairs = np.sort(np.concatenate(drawn), axis=1)
-        codes = pairs[:, 0] * count + pairs[:, 1]
-        assert (pairs[:, 0] < pairs[:, 1]).all()
-        assert len(np.unique(codes)) == len(codes)
-        counts[codes] += 1
-        sizes.append(len(codes))
-    return counts.reshape(count, count)[np.triu_indices(count, 1)], np.array(sizes)
-
-
-def fits(counts, draws, matrix):
-    """Whether counts are binomial with these probabilities: pair by pair, and pooled by size."""
-    chances = matrix[np.triu_indices(len(matrix), 1)]
-    mean, variance = draws * chances, draws * chances * (1 - chances)
-    odd = np.abs(counts - mean) > 3 * np.sqrt(variance)
-    tails = np.minimum(
-        stats.binom.cdf(counts[odd], draws, chances[odd]),
-        stats.binom.sf(counts[odd] - 1, draws, chances[odd]),
-    )
-    decade = np.floor(2 * np.log10(np.maximum(chances, 1e-8))).astype(int) + 16
-    pooled = np.bincount(decade, counts - mean) / np.sqrt(np.bincount(decade, variance) + 1)
-    return tails.min(initial=1) > 1e-9 and np.abs(pooled).max() < 4.5

@@ -7,7 +7,8 @@ import pytest
 from hypsim import ComponentError, ConnectionKernel, Fermi, InputError
 from hypsim.sampling import base
 from hypsim.sampling.sampler import sampler_for
-from tests.sampling.cases import Additive, Gaussian, fits, network_of, pair_counts
+from hypsim.testing.frequencies import fits, pair_counts
+from tests.sampling.cases import Additive, Gaussian, network_of
 
 
 def draw(kernel):

@@ -12,7 +12,8 @@ from hypsim import Fermi, Hyperbolic, Network
 from hypsim.sampling.all_pairs import AllPairsSampler
 from hypsim.sampling.sampler import sampler_for
 from hypsim.sampling.tree_sampler import TreeSampler
-from tests.sampling.cases import Additive, Gaussian, Opposite, fits, network_of, pair_counts
+from hypsim.testing.frequencies import fits, pair_counts
+from tests.sampling.cases import Additive, Gaussian, Opposite, network_of
 
 DRAWS = 150
 ARRANGEMENTS = ["uniform", "clustered", "coincident"]

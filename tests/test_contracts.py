@@ -1,0 +1,101 @@
+"""Every built-in passes `check_component`, and each kind of mistake fails it."""
+
+import attrs
+import numpy as np
+import pytest
+
+import hypsim
+from hypsim import ComponentError, ConnectionKernel, Observable, Sphere, Transform
+from hypsim.registry import installed
+from hypsim.testing import check_component
+
+BUILT_IN = [entry.cls for entry in installed().entries if entry.origin == "hypsim"]
+RNG = np.random.default_rng(0)
+KEYS = {
+    "beta": 5,
+    "central_degree": 30,
+    "centres": [[0, 0, 1], [1, 0, 0]],
+    "count": 4,
+    "counts": (2, 3),
+    "gamma": 0.3,
+    "links": 3,
+    "mean": 8,
+    "observable": hypsim.MeanDegree(),
+    "range": 0.5,
+    "scale": 0.5,
+    "time": 100,
+    "value": "mean_degree",
+    "x": "nodes",
+    "y": "mean_degree",
+}
+CHOICES = {
+    "Fermi": {"beta": 5},
+    "Hyperbolic": {"beta": 5},
+    "Given": {"positions": RNG.normal(size=(300, 3))},
+    "Sequence": {"values": RNG.uniform(2, 9, 300)},
+    "File": {"example": "karate_club"},
+}
+GROWN = {"process": hypsim.PreferentialAttachment(links=3), "kernel": hypsim.PowerLaw(gamma=0.3)}
+AROUND = {
+    "PreferentialAttachment": {"kernel": GROWN["kernel"]},
+    "StaticDual": {"kernel": GROWN["kernel"]},
+    "Snapshot": GROWN,
+    "OverTime": GROWN,
+    "LinkPrediction": {"transforms": [hypsim.HoldOut()]},
+}
+
+
+@pytest.mark.parametrize("cls", BUILT_IN, ids=lambda cls: cls.__name__)
+def test_a_built_in_keeps_its_contract(cls):
+    required = [field.name for field in attrs.fields(cls) if field.default is attrs.NOTHING]
+    component = cls(**{key: KEYS[key] for key in required} | CHOICES.get(cls.__name__, {}))
+    check_component(component, **AROUND.get(cls.__name__, {}))
+    assert getattr(hypsim, cls.__name__) is cls
+    assert cls.__doc__
+
+
+def faulty(base, **members):
+    return type("Faulty", (base,), members)()
+
+
+def kernel(formula, **members):
+    return faulty(ConnectionKernel, weight=lambda self, pairs: formula(pairs), **members)
+
+
+def scribble(self, network, rng):
+    network.positions[0] *= -1
+    return network if isinstance(self, Transform) else 1.0
+
+
+def doubled(self, network, rng):
+    return network.replace(edges=np.vstack([network.edges, network.edges[:1, ::-1]]))
+
+
+@pytest.mark.parametrize(
+    ("component", "complaint"),
+    [
+        (kernel(lambda p: np.exp(-p.distance / (p.mu * p.kappa1))), "swapped"),
+        (kernel(lambda p: np.exp(-p.distance / p.mu)), "needs uses_kappa = False"),
+        (kernel(lambda p: np.exp(-p.scaled_distance), uses_mu=False), "needs uses_mu = True"),
+        (kernel(lambda p: np.sin(p.scaled_distance) ** 2, monotone=True), "exceeds its own bound"),
+        (kernel(lambda p: 1 / p.scaled_distance), "between 0 and 1"),
+        (
+            faulty(Sphere, distance_range=lambda self, a, b: (a, b)),
+            "outside its own distance_range",
+        ),
+        (faulty(Sphere, distance_density=lambda self, d: 0 * d + 1), "distance_density"),
+        (faulty(Observable, measure=lambda self, n, rng: RNG.random()), "two results for one seed"),
+        (faulty(Observable, measure=lambda self, n, rng: "text"), "measured a str"),
+        (faulty(Observable, measure=scribble), "changes its input"),
+        (faulty(Transform, apply=scribble), "changes its input"),
+        (faulty(Transform, apply=doubled), "lists an edge twice"),
+        (
+            faulty(Transform, apply=lambda s, n, rng: n, provides=lambda s, had: had | {"labels"}),
+            "does not provide labels",
+        ),
+        (faulty(hypsim.Layout, place=lambda self, n, space, rng: None), "must give a Placement"),
+    ],
+)
+def test_a_mistake_is_caught_and_the_plugin_named(component, complaint):
+    with pytest.raises(ComponentError, match=f"Faulty.*{complaint}"):
+        check_component(component)
