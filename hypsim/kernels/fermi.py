@@ -48,8 +48,7 @@ class ThermalKernel(ConnectionKernel, ABC):
         temperature = dimension / self.beta_at(dimension)
         if temperature >= 1:
             return None
-        unit_ball = math.pi ** (dimension / 2) / math.gamma(dimension / 2 + 1)
-        return float(np.sinc(temperature)) / (unit_ball * mean_degree)
+        return float(np.sinc(temperature)) / (space.unit_ball * mean_degree)
 
 
 @attrs.frozen(kw_only=True)

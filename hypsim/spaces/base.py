@@ -1,5 +1,6 @@
 """The abstract space."""
 
+import math
 from abc import ABC, abstractmethod
 from typing import ClassVar
 
@@ -34,6 +35,11 @@ class Space(Component, ABC):
     def volume(self) -> float:
         """The volume at unit scale."""
         return 1.0
+
+    @property
+    def unit_ball(self) -> float:
+        """The volume within a small distance d of a point, over d^D. By default it is Euclid's."""
+        return math.pi ** (self.dimension / 2) / math.gamma(self.dimension / 2 + 1)
 
     def radius(self, nodes: int) -> float:
         """The scale R at which this many nodes have unit density (Eq. 9)."""
