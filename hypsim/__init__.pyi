@@ -1,5 +1,8 @@
 from . import theory as theory
 from .arrays import Floats as Floats
+from .calibration.expected import expected_blocks as expected_blocks
+from .calibration.expected import expected_degrees as expected_degrees
+from .calibration.nodes import calibrate_nodes as calibrate_nodes
 from .component import Component as Component
 from .component import number as number
 from .component import numbers_field as numbers_field
@@ -18,6 +21,7 @@ from .errors import ComponentError as ComponentError
 from .errors import HypsimError as HypsimError
 from .errors import InputError as InputError
 from .io.read import read_network as read_network
+from .io.write import check_writable as check_writable
 from .io.write import write_network as write_network
 from .kernels.base import ConnectionKernel as ConnectionKernel
 from .kernels.distance import DistanceKernel as DistanceKernel
@@ -38,6 +42,7 @@ from .layouts.given import Given as Given
 from .layouts.uniform import Uniform as Uniform
 from .network import Network as Network
 from .observables.base import Observable as Observable
+from .observables.blocks import BlockObservable as BlockObservable
 from .observables.clustering import Clustering as Clustering
 from .observables.clustering import ClusteringByDegree as ClusteringByDegree
 from .observables.clustering import Transitivity as Transitivity
@@ -66,6 +71,9 @@ from .observables.paths import PathLength as PathLength
 from .observables.recovery import CommunityRecovery as CommunityRecovery
 from .observables.routing import GreedyRouting as GreedyRouting
 from .observables.scaling import RescaledCurves as RescaledCurves
+from .observables.theory import AngleDensity as AngleDensity
+from .observables.theory import EdgeAngleDensity as EdgeAngleDensity
+from .observables.theory import NearestNeighbours as NearestNeighbours
 from .parts import Parts as Parts
 from .plots.base import Plot as Plot
 from .plots.lines import Lines as Lines
@@ -93,6 +101,7 @@ from .results import Curve as Curve
 from .results import Drawing as Drawing
 from .results import Matrix as Matrix
 from .results import Results as Results
+from .running.executors import LocalWorkers as LocalWorkers
 from .simulation import Simulation as Simulation
 from .spaces.base import Space as Space
 from .spaces.sphere import Sphere as Sphere

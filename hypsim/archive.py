@@ -1,7 +1,6 @@
 """The stored form of a network: a zip of NumPy arrays with a JSON header, and no pickle."""
 
 import json
-import os
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,25 +10,21 @@ import numpy as np
 
 from hypsim.arrays import Array
 from hypsim.errors import InputError
+from hypsim.textfiles.disk import replacing
 
 FORMAT = "hypsim network"
 VERSION = 1
 
 
 def write_archive(path: Path, stages: list[Any], arrays: Mapping[str, Array]) -> None:
-    """Write through a temporary file, so that a failure leaves an older file as it was."""
+    """Store each stage's description, and all arrays by name."""
     # Text goes in the header: NumPy pads each string to the longest, or else pickles them.
     text = {key: array.tolist() for key, array in arrays.items() if array.dtype.kind in "OUT"}
     header = json.dumps({"format": FORMAT, "version": VERSION, "stages": stages, "text": text})
     numeric = {key: array for key, array in arrays.items() if key not in text}
     numeric["header"] = np.frombuffer(header.encode(), dtype=np.uint8)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        with partial.open("wb") as file:
-            np.savez(file, allow_pickle=False, **numeric)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    with replacing(path) as file:
+        np.savez(file, allow_pickle=False, **numeric)
 
 
 def read_archive(path: Path) -> tuple[list[Any], dict[str, Array]]:

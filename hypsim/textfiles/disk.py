@@ -7,11 +7,11 @@ import lzma
 import os
 import secrets
 import zlib
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from hypsim.errors import HypsimError, InputError
 
@@ -69,14 +69,21 @@ def write_bytes(path: Path, chunks: Iterable[Any]) -> None:
 
 
 def write_raw(path: Path, chunks: Iterable[Any]) -> None:
-    """Write through a temporary file, so that a failure leaves an older file as it was."""
+    """Write a whole file, or nothing."""
+    with replacing(path) as file:
+        file.writelines(chunks)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A temporary file that takes the path's place, so that a failure leaves an older file whole."""
     target = path.resolve()
     unfinished = target.with_name(f".{secrets.token_hex(8)}.partial")
     try:
         with unfinished.open("xb") as file:
             if target.exists():
                 unfinished.chmod(target.stat().st_mode)
-            file.writelines(chunks)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         unfinished.replace(target)

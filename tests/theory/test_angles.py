@@ -168,9 +168,10 @@ def test_nearest_neighbours_match_their_closed_forms():
     assert theory.nearest_neighbours(n, 1) == pytest.approx(2)
     assert theory.nearest_neighbours(n, 2) == pytest.approx(16 / n**2 - 24 / n + 8)
     dimensions = np.arange(1, 6)
-    assert pytest.approx(
-        np.tile([0, 1, 2], (5, 1))
-    ) == theory.nearest_neighbours([[1], [2], [3]], dimensions).T
+    assert (
+        pytest.approx(np.tile([0, 1, 2], (5, 1)))
+        == theory.nearest_neighbours([[1], [2], [3]], dimensions).T
+    )
     assert theory.nearest_neighbours(1e15, dimensions) == pytest.approx(
         theory.nearest_neighbours_limit(dimensions), rel=1e-4
     )
