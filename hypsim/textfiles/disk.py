@@ -76,7 +76,7 @@ def write_raw(path: Path, chunks: Iterable[Any]) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A temporary file that takes the path's place, so that a failure leaves an older file whole."""
+    """A temporary file that takes the path's place, so that a failure spares an older one."""
     target = path.resolve()
     unfinished = target.with_name(f".{secrets.token_hex(8)}.partial")
     try:

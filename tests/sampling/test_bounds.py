@@ -39,6 +39,8 @@ def kernel_of(formula, **members):
         (kernel_of(lambda pairs: -np.tanh(pairs.distance)), "between 0 and 1"),
         (kernel_of(lambda pairs: np.sqrt(1 - pairs.distance)), "nan"),
         (kernel_of(lambda pairs: np.ones(3)), "shape"),
+        (kernel_of(lambda pairs: np.exp(-pairs.distance / pairs.kappa1)), "swapped"),
+        (kernel_of(lambda pairs: np.exp(-pairs.scaled_distance), uses_kappa=False), "uses_kappa"),
     ],
 )
 def test_a_broken_kernel_is_named(kernel, complaint):
