@@ -87,18 +87,24 @@ def squared_chords(positions: Floats, pairs: Integers) -> Floats:
 
 @fast_jit
 def gather_pulls(
-    positions: Floats, blur: Floats, pairs: Integers, surprise: Floats, information: Floats
+    positions: Floats,
+    blur: Floats,
+    pairs: Integers,
+    angles: Floats,
+    surprise: Floats,
+    information: Floats,
 ) -> tuple[Floats, Floats, Floats]:
-    """Each node's sums over its pairs: of surprise × ∇(−ln chord), surprise, and information.
+    """Each node's sums over its pairs: of surprise × ∇(−ln θ), surprise, and information.
 
-    The two nodes' `blur` is added to the squared chord, which bounds the gradient.
+    Only a pull's tangent part has a meaning. The nodes' `blur` is added to θ², which bounds it.
     """
     pulls = np.zeros_like(positions)
     surprises, informations = np.zeros(len(positions)), np.zeros(len(positions))
     for pair in range(len(pairs)):
         one, other = np.uint64(pairs[pair, 0]), np.uint64(pairs[pair, 1])
-        square = _square(positions, one, other) + blur[one] + blur[other] + _TINY
-        strength = surprise[pair] / square
+        angle, square = angles[pair], _square(positions, one, other)
+        sine = np.sqrt((square + _TINY) * max(1 - square / 4, 1e-12))
+        strength = surprise[pair] * angle / (sine * (angle**2 + blur[one] + blur[other]))
         for axis in range(positions.shape[1]):
             pull = strength * (positions[other, axis] - positions[one, axis])
             pulls[one, axis] += pull

@@ -92,7 +92,7 @@ class Ascent:
         evidence = weigh(self.network, Points(drawn, self.reach, self.beta), boost, self.rng)
         surprise, information = evidence.slopes()
         pulls, missing_degree, own_information = gather_pulls(
-            drawn, (_BLUR * widths) ** 2, evidence.pairs, surprise, information
+            drawn, (_BLUR * widths) ** 2, evidence.pairs, evidence.angles, surprise, information
         )
         pulls = _tangent(pulls, drawn) * (self.beta * widths)[:, None]
 

@@ -34,6 +34,7 @@ class Evidence:
 
     pairs: Integers
     edges: int
+    angles: Floats
     odds: Floats
     """The log-odds of a link."""
     chances: Floats
@@ -49,7 +50,7 @@ class Evidence:
         chances = 1 / (1 + np.exp(np.minimum(-odds, 500.0)))
         stands_for = np.maximum(1 / (boost * chances), 1.0)
         stands_for[: len(edges)] = 1.0
-        return cls(pairs, len(edges), odds, chances, stands_for)
+        return cls(pairs, len(edges), angles, odds, chances, stands_for)
 
     def slopes(self) -> tuple[Floats, Floats]:
         """The log-likelihood's slope in each pair's log-odds, and minus its curvature."""

@@ -9,9 +9,11 @@ from hypsim.arrays import Floats
 from hypsim.embedding.likelihood import EXACT_UP_TO, linked, log_likelihood, sum_over_unlinked
 from hypsim.network import Network
 from hypsim.observables.base import Observable
+from hypsim.results import Curve
 from hypsim.transforms.hold_out import held_out_edges
 
 _UNIFORM_PAIRS = 10**6
+_ODDS = 10 ** (np.arange(-12, 25) / 3)  # The centres of the bins of (1 − p)/p.
 
 
 @attrs.frozen(kw_only=True)
@@ -26,6 +28,35 @@ class LogLikelihood(Observable):
     def measure(self, network: Network, rng: np.random.Generator) -> dict[str, float]:
         total, edges = log_likelihood(network, rng), len(network.edges)
         return {"": total, "log_loss": -total / edges if edges else math.nan}
+
+
+@attrs.frozen(kw_only=True)
+class ConnectionProbability(Observable):
+    """The share of pairs that are linked, against the model's odds against a link, (1 − p)/p.
+
+    For `fermi` those odds are χ^β. The curve `.model` is the pairs' mean p, which the first
+    follows if the model is right. Odds below 10⁻⁴ share a bin, and those above 10⁸ are left out.
+    It is exact up to 4,000 nodes, and samples the unlinked pairs above.
+    """
+
+    requires = ("edges", "probabilities")
+
+    def measure(self, network: Network, rng: np.random.Generator) -> dict[str, Curve]:
+        limits = 1 / (1 + _ODDS * np.sqrt(_ODDS[1] / _ODDS[0]))
+
+        def tally(chances: Floats, stands_for: Floats) -> Floats:
+            bins = np.searchsorted(-limits, -chances)
+            terms = stands_for, stands_for * chances
+            return np.array([np.bincount(bins, term, len(limits) + 1)[:-1] for term in terms])
+
+        edges = tally(network.pair_probabilities(*network.edges.T), np.ones(len(network.edges)))
+        pairs, expected = edges + sum_over_unlinked(network, tally, rng)
+        filled = pairs > 0
+        labels = "odds against a link, (1 − p)/p", "share of pairs linked"
+        return {
+            key: Curve(_ODDS[filled], links[filled] / pairs[filled], *labels)
+            for key, links in {"": edges[0], "model": expected}.items()
+        }
 
 
 @attrs.frozen(kw_only=True)

@@ -8,6 +8,7 @@ import numpy as np
 
 from hypsim.component import number, whole
 from hypsim.embedding.fit import fit_model
+from hypsim.errors import InputError, suggest
 from hypsim.io.read import read_network
 from hypsim.machine import thread_limit
 from hypsim.network import Network
@@ -60,9 +61,11 @@ class Twin(Transform):
 
 def embed(source: Any, *, seed: int | None = None, jobs: int | None = None, **keys: Any) -> Network:
     """Embed a Network, or anything that `read_network` takes, with the keys of `Embed`."""
+    for key in sorted(keys.keys() - (known := attrs.fields_dict(Embed)).keys()):
+        raise InputError(f"unknown key. {suggest(key, known)}", key)
     transform, network = Embed(**keys), read_network(source)
     with thread_limit(jobs):
-        embedded = transform.apply(network, np.random.default_rng(seed))
+        embedded = transform.apply(network, _rng(seed))
     for note in embedded.notes[len(network.notes) if source is network else 0 :]:
         logging.getLogger("hypsim").warning(note)
     return embedded.replace(parent=network, stage=transform.title)
@@ -70,5 +73,12 @@ def embed(source: Any, *, seed: int | None = None, jobs: int | None = None, **ke
 
 def twin(network: Network, *, seed: int | None = None) -> Network:
     """A synthetic twin of an embedded network, or of any other with pair probabilities."""
-    drawn = Twin().apply(network, np.random.default_rng(seed))
+    drawn = Twin().apply(network, _rng(seed))
     return drawn.replace(parent=network, stage=Twin.type_name())
+
+
+def _rng(seed: int | None) -> np.random.Generator:
+    try:
+        return np.random.default_rng(seed)
+    except (TypeError, ValueError):
+        raise InputError(f"must be a whole number, 0 or more, not {seed!r}.", "seed") from None
