@@ -52,7 +52,6 @@ def attach_nodes(
             count, level = attach(tree, attraction, growth, stop, seed)
             if count:
                 _decide(model, positions, tree, growth, count, level, rng)
-        targets[:] = np.append(tree.order, np.int32(-1)).take(targets)
 
 
 def _weights(model: Model, position: Floats, others: Floats) -> Floats:
@@ -104,9 +103,10 @@ def _tabulate(model: Model, longest: float, nodes: int) -> Attraction | None:
     if (excess := farthest > upper * (1 + SLACK) + 1e-300).any():
         raise false_bound(model, high.describe(int(excess.argmax())))
     lower = farthest if model.kernel.monotone else np.zeros_like(upper)
-    envelope = np.maximum.accumulate(upper[::-1])[::-1].copy()
+    coarser = max(bits - 4, 0)  # Cells need no close bound, and a small table stays in cache.
+    envelope = np.maximum.accumulate(upper[::-1])[:: -1][:: 1 << coarser].copy()
     singular = bool(np.isinf(model.weights(np.zeros(1), _KAPPA, _KAPPA)[0]))
-    return Attraction(52 - bits, first, np.column_stack([lower, upper]), envelope, singular)
+    return Attraction(52 - bits, first, np.column_stack([lower, upper]), coarser, envelope, singular)
 
 
 def _is_flat(attraction: Attraction) -> bool:
@@ -133,8 +133,11 @@ def _start(tree: Tree, fitness: Floats | None, targets: Integers) -> Growth:
         sums=np.zeros(len(parent)),
         pulls=np.zeros(nodes + LEAF),
         stats=stats,
-        cover=np.empty(nodes, np.int64),
-        weights=np.empty((nodes, 2)),
+        cover=np.empty(nodes + 1, np.int64),
+        bounds=np.empty(nodes + 1),
+        totals=np.empty(nodes + 1),
+        queue=np.empty((2, len(parent) + 2), np.int64),
+        queued=np.empty((len(parent), 2)),
     )
 
 
