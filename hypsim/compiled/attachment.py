@@ -10,10 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hypsim.arrays import Floats, Integers
-from hypsim.compiled.bits import table_bin, uniform
+from hypsim.compiled.bits import prefetch, table_bin, uniform
 from hypsim.compiled.jit import inline, jit
 from hypsim.compiled.tree import LEAF, Tree, point_gap, squared_chord
-from hypsim.compiled.triangles import _prefetch as prefetch
 
 NODE, FOUND, FAILURES, DRAWS = range(4)
 """The entries of `Growth.cursor`: the newborn, its links so far, its rejections since the last
@@ -145,7 +144,7 @@ def attach(
             while (
                 cursor[FOUND] < links
                 and repeats < 3
-                and cursor[FAILURES] < 2 * failures + _PATIENCE
+                and cursor[FAILURES] < 2 * failures + _PATIENCE + size // 8
             ):
                 count = min(int(_SPARE * (links - cursor[FOUND])) + 1, _BATCH)
                 _propose(tree, growth, size, count, seed, entries, drawn, depths)

@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from hypsim.arrays import Floats
-from hypsim.component import number
+from hypsim.component import number, require_one
 from hypsim.errors import InputError
 from hypsim.kernels.base import ConnectionKernel
 from hypsim.kernels.model import Pairs
@@ -28,23 +28,35 @@ class PowerLaw(DistanceKernel):
     """An attachment weight that is singular at 0: f = (1 − cos θ)^(−γ).
 
     gamma: γ, below D/2. At 0, attachment is the Barabási–Albert model.
+    gamma_per_dimension: γ/D, in place of `gamma`.
     """
 
     is_probability: ClassVar[bool] = False
 
-    gamma: float = attrs.field(validator=number(at_least=0))
+    gamma: float | None = attrs.field(default=None, validator=number(at_least=0))
+    gamma_per_dimension: float | None = attrs.field(default=None, validator=number(at_least=0))
+
+    def __attrs_post_init__(self) -> None:
+        require_one(self, "gamma", "gamma_per_dimension")
+
+    def gamma_at(self, dimension: int) -> float:
+        """γ, whichever key gave it."""
+        return float(self.gamma or (self.gamma_per_dimension or 0) * dimension)
 
     def weight(self, pairs: Pairs) -> Floats:
-        return (2 * np.sin(pairs.distance / 2) ** 2) ** -self.gamma
+        return (2 * np.sin(pairs.distance / 2) ** 2) ** -self.gamma_at(pairs.dimension)
+
+    def parameters(self, dimension: int) -> dict[str, float]:
+        return {"gamma": self.gamma_at(dimension)}
 
     def check(self, space: Space) -> None:
         super().check(space)
-        if self.gamma >= space.dimension / 2:
+        if (gamma := self.gamma_at(space.dimension)) >= space.dimension / 2:
             raise InputError(
-                f"must be below D/2 = {space.dimension / 2:g}, not {self.gamma:g}. From there on "
+                f"γ must be below D/2 = {space.dimension / 2:g}, not {gamma:g}. From there on "
                 "(1 − cos θ)^(−γ) has no finite mean, so the nearest nodes take the links and "
-                "there is no dual. Lower it, or raise space.dimension.",
-                "gamma",
+                "there is no dual. Lower it.",
+                "gamma" if self.gamma else "gamma_per_dimension",
             )
 
 

@@ -37,6 +37,9 @@ class HyperbolicDecay(ConnectionKernel):
         second = self._radii(high.kappa2), self._radii(low.kappa2)
         return self._at_distance(least_hyperbolic_distance(first, second, low.distance), low.mu)
 
+    def parameters(self, dimension: int) -> dict[str, float]:
+        return {"gamma": self.gamma}
+
     def _radii(self, kappa: Floats) -> Floats:
         return np.maximum(np.log(self.central_degree / kappa), 0.0) / self.gamma
 

@@ -91,7 +91,7 @@ class StaticDual(BirthProcess):
                 f"not by the kernel {parts.kernel.type_name()!r}.",
                 "kernel.type",
             )
-        return parts.kernel.gamma
+        return parts.kernel.gamma_at(parts.space.dimension)
 
 
 def dual(simulation: "Simulation", mu: str = "solved") -> "Simulation":

@@ -1,10 +1,12 @@
 """Geometric preferential attachment."""
 
 import math
+from functools import cache
 
 import attrs
 import numpy as np
 
+from hypsim.arrays import Floats
 from hypsim.compiled.crowding import Caps, crowd
 from hypsim.component import number
 from hypsim.layouts.base import Placement
@@ -34,14 +36,18 @@ class GeometricPreferentialAttachment(PSO):
         return super().uses(parts) - {"layout"}
 
     def place(self, parts: Parts, streams: Streams) -> Placement:
-        from scipy.special import betaincinv
-
         rng, dimension = streams.rng(purpose="positions"), parts.space.dimension
         times, decay = np.arange(1.0, parts.nodes + 1), 1 / (self.exponent - 1)
         sizes = 2 / math.pi * times**-decay
-        shares = np.linspace(0, 1, _ANGLE_STEPS + 1) ** dimension
-        angles = 2 * np.arcsin(np.sqrt(betaincinv(dimension / 2, dimension / 2, shares)))
         positions = parts.space.sample(parts.nodes, rng)
-        caps = Caps(sizes, np.cumsum(sizes), times ** (decay - 1), angles)
+        caps = Caps(sizes, np.cumsum(sizes), times ** (decay - 1), _cap_angles(dimension))
         crowd(positions, caps, float(self.initial_attractiveness), rng)
         return Placement(positions)
+
+
+@cache
+def _cap_angles(dimension: int) -> Floats:
+    from scipy.special import betaincinv
+
+    shares = np.linspace(0, 1, _ANGLE_STEPS + 1) ** dimension
+    return 2 * np.arcsin(np.sqrt(betaincinv(dimension / 2, dimension / 2, shares)))

@@ -104,9 +104,11 @@ def _tabulate(model: Model, longest: float, nodes: int) -> Attraction | None:
         raise false_bound(model, high.describe(int(excess.argmax())))
     lower = farthest if model.kernel.monotone else np.zeros_like(upper)
     coarser = max(bits - 4, 0)  # Cells need no close bound, and a small table stays in cache.
-    envelope = np.maximum.accumulate(upper[::-1])[:: -1][:: 1 << coarser].copy()
+    envelope = np.maximum.accumulate(upper[::-1])[::-1][:: 1 << coarser].copy()
     singular = bool(np.isinf(model.weights(np.zeros(1), _KAPPA, _KAPPA)[0]))
-    return Attraction(52 - bits, first, np.column_stack([lower, upper]), coarser, envelope, singular)
+    return Attraction(
+        52 - bits, first, np.column_stack([lower, upper]), coarser, envelope, singular
+    )
 
 
 def _is_flat(attraction: Attraction) -> bool:

@@ -10,7 +10,7 @@ from hypsim.machine import thread_map
 from hypsim.sampling.bounds import SLACK, BoundTables
 from hypsim.sampling.layers import build_layers
 
-_LAYER_RATIO = 4.0
+_LAYER_RATIO = 16.0
 _NODES_AT_ONCE = 2**13
 _BITS = 6
 

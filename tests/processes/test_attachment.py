@@ -202,7 +202,11 @@ class NeedsMu(DistanceKernel):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"kernel": PowerLaw(gamma=0.5)}, r"kernel.gamma: must be below D/2 = 0.5.*finite mean"),
+        ({"kernel": PowerLaw(gamma=0.5)}, r"kernel.gamma: γ must be below D/2 = 0.5.*finite mean"),
+        (
+            {"kernel": PowerLaw(gamma_per_dimension=0.6), "dimension": 3},
+            "dimension: γ.*1.5, not 1.8",
+        ),
         ({"kernel": Fermi(beta=2)}, "'preferential_attachment' has no latent.*'fermi'"),
         ({"kernel": NeedsMu()}, "kernel.mu: is missing"),
         ({"kernel": PowerLaw(gamma=0), "nodes": LINKS}, "process.links: 4 links need 5 nodes"),
