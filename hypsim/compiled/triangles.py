@@ -1,33 +1,13 @@
 """Counting triangles, each once, from its corner of least degree."""
 
-from typing import Any
-
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 
 from hypsim.arrays import Integers
+from hypsim.compiled.bits import prefetch
 from hypsim.compiled.jit import jit
 
 _BLOCK = 256  # Threads take nodes in turns of this many, since work grows with rank.
 _AHEAD = 16  # How many edges ahead a list is fetched.
-
-
-@intrinsic
-def _prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Start to load an entry into the cache. An index out of range is harmless."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        data = context.make_array(signature.args[0])(context, builder, args[0]).data
-        address = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
-        word = cgutils.int32_t
-        kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
-        fetch = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
-        builder.call(fetch, [address, word(0), word(3), word(1)])  # read, keep, data
-
-    return types.void(array, types.int64), generate
 
 
 @jit
@@ -74,7 +54,7 @@ def lay_out(counts: Integers) -> Integers:
 def fill(arcs: Integers, cursors: Integers, heads: Integers) -> None:
     """Put each arc's head in its tail's list."""
     for arc in range(len(arcs)):
-        _prefetch(heads, cursors[arcs[min(arc + _AHEAD, len(arcs) - 1), 0]])
+        prefetch(heads, cursors[arcs[min(arc + _AHEAD, len(arcs) - 1), 0]])
         heads[cursors[arcs[arc, 0]]] = arcs[arc, 1]
         cursors[arcs[arc, 0]] += 1
 
@@ -95,10 +75,10 @@ def count_triangles(
                 tally[heads[np.uint64(arc)]] += 1
             total = 0
             for arc in range(begin, end):
-                _prefetch(starts, heads[np.uint64(min(arc + 2 * _AHEAD, last))])
+                prefetch(starts, heads[np.uint64(min(arc + 2 * _AHEAD, last))])
                 coming = heads[np.uint64(min(arc + _AHEAD, last))]
-                _prefetch(heads, starts[coming])
-                _prefetch(tally, coming)
+                prefetch(heads, starts[coming])
+                prefetch(tally, coming)
                 middle = heads[np.uint64(arc)]
                 found = 0
                 for onward in range(np.int64(starts[middle]), np.int64(starts[middle + 1])):

@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from hypsim.arrays import Floats, Integers
-from hypsim.compiled.neighbour_sums import neighbour_sums
+from hypsim.compiled.neighbour_sums import end_moments, neighbour_sums
 from hypsim.component import whole
 from hypsim.machine import thread_map, threads
 from hypsim.network import Network
@@ -28,17 +28,6 @@ def edge_shares(network: Network) -> list[slice]:
 def degree_counts(network: Network) -> Integers:
     """How many nodes have each degree, from 0 to the largest."""
     return network.shared("degree_counts", lambda: np.bincount(network.degrees))
-
-
-def neighbour_degree_sums(network: Network) -> Integers:
-    """For each node, the sum of its neighbours' degrees."""
-
-    def compute() -> Integers:
-        edges, degrees = network.edges, network.degrees.astype(np.int32)
-        sums = thread_map(lambda share: neighbour_sums(edges[share], degrees), edge_shares(network))
-        return sum(sums, next(sums))
-
-    return network.shared("neighbour_degree_sums", compute)
 
 
 @attrs.frozen(kw_only=True)
@@ -100,7 +89,9 @@ class NeighbourDegree(DegreeCurve):
     """The curve k_NN(k): the mean degree of a node's neighbours, over the nodes of degree k ≥ 1."""
 
     def measure(self, network: Network, rng: np.random.Generator) -> Curve:
-        means = neighbour_degree_sums(network) / np.maximum(network.degrees, 1)
+        edges, degrees = network.edges, network.degrees
+        sums = thread_map(lambda share: neighbour_sums(edges[share], degrees), edge_shares(network))
+        means = sum(sums) / np.maximum(degrees, 1)
         return self.mean_by_degree(network, means, 1, "mean neighbour degree")
 
 
@@ -109,11 +100,7 @@ class Assortativity(Observable):
     """Pearson's correlation of the degrees at an edge's two ends. It is nan if none differ."""
 
     def measure(self, network: Network, rng: np.random.Generator) -> float:
-        counts = degree_counts(network)
-        degrees = np.arange(len(counts))
-        ends = counts * degrees
-        if np.count_nonzero(ends) < 2:
-            return math.nan
-        mean = np.average(degrees, weights=ends)
-        far_excess = np.bincount(network.degrees, neighbour_degree_sums(network)) - ends * mean
-        return float(np.sum((degrees - mean) * far_excess) / np.sum(ends * (degrees - mean) ** 2))
+        edges, degrees = network.edges, network.degrees
+        mean_at_ends = int(degrees @ degrees) / max(2 * len(edges), 1)
+        products, squares = end_moments(edges, degrees, mean_at_ends)
+        return 2 * products / squares if squares else math.nan

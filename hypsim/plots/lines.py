@@ -248,6 +248,6 @@ def _mark_steps(axes: "Axes", steps: dict[Level, str]) -> None:
 
     if not are_numbers(steps):
         mark_places(axes.xaxis, list(steps.values()))
-        axes.set_xlim(-0.5, len(steps) - 0.5)
+        axes.update_datalim([(-0.4, 1), (len(steps) - 0.6, 1)], updatey=False)
     elif axes.get_xscale() == "linear" and all(float(step).is_integer() for step in steps):
         axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))

@@ -51,8 +51,10 @@ def repeat_unset(rows: "pd.DataFrame", key: str) -> "pd.DataFrame":
     import pandas as pd
 
     unset = rows[key] == UNSET
+    if unset.all() or not unset.any():
+        return rows
     copies = [rows[unset].assign(**{key: level}) for level in levels(rows[~unset], key)]
-    return pd.concat([rows[~unset], *copies]) if copies and unset.any() else rows
+    return pd.concat([rows[~unset], *copies])
 
 
 def split(rows: "pd.DataFrame", keys: Sequence[str]) -> dict[tuple[Level, ...], "pd.DataFrame"]:

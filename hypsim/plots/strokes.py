@@ -104,11 +104,14 @@ def paint(strokes: Sequence[Stroke], looks: Looks) -> None:
     for stroke, look in zip(strokes, own, strict=True):
         stroke.paint_means(dict(look))
     # A spread can come as near to 0 as it likes, so the means alone limit a logarithmic axis.
-    for axes in dict.fromkeys(stroke.axes for stroke in strokes):
-        if axes.get_yscale() == "log":
-            axes.set_ylim(axes.get_ylim())
+    panels = dict.fromkeys(stroke.axes for stroke in strokes)
+    for axes in panels:
+        axes.set_ylim(axes.get_ylim())
+        axes.set_autoscalex_on(False)  # Or else each band would rescale every panel.
     for stroke, look in zip(strokes, own, strict=True):
         stroke.paint_spread(look["color"])
+    for axes in panels:
+        axes.autoscale(axis="x" if axes.get_yscale() == "log" else "both")
 
 
 def samples(strokes: Sequence[Stroke], looks: Looks) -> Iterator[tuple[str, Level, Look]]:

@@ -5,6 +5,7 @@ import textwrap
 import threading
 from collections.abc import Sequence
 from functools import partial
+from itertools import pairwise
 from os import PathLike
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, cast
@@ -38,8 +39,8 @@ _METADATA: dict[str, dict[str, Any]] = {
 _SAVE_SETTINGS: dict[Any, Any] = {"svg.hashsalt": "hypsim", "pdf.fonttype": 42}
 _SAVING = threading.Lock()
 _LEGEND_ROW_INCHES = 0.21
-_LETTERS_ACROSS = 34
-_MOST_TICKS = 15
+_LETTERS_AN_INCH = 12
+_TICKS_AN_INCH = 6
 
 FORMATS = tuple(_METADATA)
 
@@ -108,17 +109,21 @@ def evenly(items: Sequence[Any], most: int) -> list[Any]:
 def mark_places(axis: "Axis", names: Sequence[str], places: Floats | None = None) -> None:
     """Name the places 0, 1, 2, … of an axis, or other places, as far as there is room."""
     ticks = list(zip(range(len(names)) if places is None else places, names, strict=True))
-    room = _MOST_TICKS
+    inches = (
+        axis.axes.get_position(original=True).size * cast("Figure", axis.figure).get_size_inches()
+    )
+    letters, room = int(_LETTERS_AN_INCH * inches[0]), int(_TICKS_AN_INCH * min(inches)) + 1
     slant: dict[str, Any] = {}
     if axis is axis.axes.xaxis:
-        width = max(len(word) for name in names for word in name.split() or [""]) + 1
-        if width * len(names) <= _LETTERS_ACROSS + 6:
-            line = max(width, _LETTERS_ACROSS // len(names))
+        widths = [1 + max(map(len, name.split()), default=0) for name in names]
+        width = max(widths)
+        if max(map(sum, pairwise(widths)), default=0) / 2 * len(names) <= letters:
+            line = max(width, letters // len(names))
             ticks = [(at, name if "$" in name else textwrap.fill(name, line)) for at, name in ticks]
         elif width > 7:
             slant = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
         else:
-            room = _LETTERS_ACROSS // width
+            room = max(letters // width, 1)
     axis.set_ticks([at for at, _ in evenly(ticks, room)])
     axis.set_ticklabels([name for _, name in evenly(ticks, room)], **slant)
 

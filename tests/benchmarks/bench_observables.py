@@ -68,6 +68,10 @@ def lines():
             time = seconds(lambda _: theirs(graph), repeats=1 if nodes > 1000 else 3)  # noqa: B023
             name = f"{observable.title}, {case}, 1 thread"
             yield faster(name, ours(observable, network, 1), "igraph", time, 1)
+            if observable == Assortativity():
+                # Most of its time goes to counting degrees, which igraph's graph already holds.
+                known = seconds(lambda _: observable.measure(network, None))  # noqa: B023
+                yield faster(f"{name}, degrees known", known, "igraph", time, 1)
         times = networkit_seconds(network) if find_spec("networkit") else {}
         for observable, jobs in [(Clustering(), 1), (Clustering(), 2), (Components(), 2)]:
             name = f"{observable.title}, {case}, {jobs} thread{'s' * (jobs - 1)}"

@@ -51,6 +51,7 @@ def test_spreads(spread, ends):
     results = swept({"c": [1, 2]}, lambda c, replica: {"v": [0, 1, 5][replica]})
     figure = Lines(x="c", y="v", spread=spread).draw(results)
     assert band(figure.axes[0]) == pytest.approx(ends, abs=0.005)
+    assert figure.axes[0].get_ylim()[0] < ends[0]
 
 
 @pytest.mark.parametrize("keys", range(1, 6))

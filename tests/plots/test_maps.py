@@ -1,3 +1,4 @@
+import itertools
 import math
 
 import numpy as np
@@ -43,6 +44,17 @@ def test_a_matrix_shows_the_first_replica_or_the_mean():
         [[2, 1], [0, 0]]
     ]
     assert cells(MatrixPlot(value="m", where={"a": 1, "replica": 2}).draw(results))[0][0] == [1, 2]
+
+
+@pytest.mark.parametrize("inches", [1.5, 2.3, 5])
+def test_tick_labels_do_not_touch(inches):
+    results = swept({"a": [1, 2, 3]}, lambda *_: {"m": Matrix(np.eye(96))}, 1)
+    figure = MatrixPlot(value="m", size=(inches, inches)).draw(results)
+    figure.draw_without_rendering()
+    for ticks in (figure.axes[0].get_xticklabels(), figure.axes[0].get_yticklabels()):
+        boxes = [tick.get_window_extent().padded(0.5) for tick in ticks]
+        assert len(boxes) > 2
+        assert not any(first.overlaps(second) for first, second in itertools.pairwise(boxes))
 
 
 def test_matrices_with_different_rows_are_not_averaged():
