@@ -7,23 +7,19 @@ import numpy as np
 
 from hypsim.arrays import Array, Floats
 from hypsim.plots.points import as_level, level_names
-from hypsim.plots.style import PALETTE, add_colour_bar, add_legend, colours
+from hypsim.plots.style import PALETTE, add_colour_bar, add_legend, colours, hues
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_WHEEL = ("#2f6fde", "#7b4fe0", "#d6409f", "#f2573f", "#f0a51c", "#57b84a", "#11aeb8", "#2f6fde")
 _MOST_NUMBERS = 20  # Whole numbers with more values are amounts, unless they are labels.
 _MOST_IN_LEGEND = 30
 
 
 def by_direction(points: Floats) -> Floats:
     """A hue that turns with the angle on the page."""
-    from matplotlib.colors import LinearSegmentedColormap
-
-    wheel = LinearSegmentedColormap.from_list("wheel", _WHEEL)
-    return wheel(np.arctan2(points[:, 1], points[:, 0]) / (2 * np.pi) % 1)
+    return hues(np.arctan2(points[:, 1], points[:, 0]) / (2 * np.pi))
 
 
 def brightened(shades: Floats) -> Floats:

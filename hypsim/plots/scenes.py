@@ -82,7 +82,7 @@ def ball(arrays: Mapping[str, Array], radial: str, view: tuple[float, float] | N
 
 
 def globe(arrays: Mapping[str, Array], view: tuple[float, float] | None) -> Scene:
-    """The directions alone, joined by great circles."""
+    """The directions alone, on the sphere."""
     positions = arrays["positions"].astype(float)
     notes: list[str] = []
     projection = _projection(positions, view, notes)
@@ -91,7 +91,9 @@ def globe(arrays: Mapping[str, Array], view: tuple[float, float] | None) -> Scen
         turn, steps = np.linspace(0, 2 * np.pi, 181), np.radians(np.arange(-60, 91, 30))[:, None]
         guides = np.vstack([_on_globe(steps, turn), _on_globe(turn, steps[:-1])]) @ projection
         notes.append("The globe's far side is faint.")
-    arcs = great_arcs(*positions[arrays["edges"].T])
+    # On the circle, great arcs would hide one another, so edges go through the disk.
+    join = poincare_arcs if positions.shape[1] == 2 else great_arcs
+    arcs = join(*positions[arrays["edges"].T])
     return Scene(positions @ projection, arcs @ projection, guides, notes, opaque=solid)
 
 
@@ -132,7 +134,7 @@ def paint_scene(
     axes.add_collection(LineCollection(list(guides), colors=rule, linewidths=0.4, zorder=1))
 
     degrees, edges = arrays["degrees"], arrays["edges"]
-    scale = inches / 5
+    scale = max(inches / 5, np.sqrt(inches / 7))  # Marks shrink more slowly than a small panel.
     # The more ink the edges take, the lighter each must be for the picture to stay legible.
     lengths = np.linalg.norm(np.diff(scene.edges[..., :2], axis=1), axis=2).sum(axis=1)
     opacity = np.clip(11 / np.sqrt(lengths.sum() + 1), 0.05, 0.7)
@@ -148,7 +150,8 @@ def paint_scene(
     for near in (False, True) if scene.opaque else (True,):
         fade = [1, 1, 1, 1 if near else _FAR_SIDE]
         lines, points = (
-            _side(part, near) if scene.opaque else part[..., :2] for part in scene[1::-1]
+            _side(part, near) if scene.opaque else part[..., :2]
+            for part in (scene.edges, scene.nodes)
         )
         seen = ~np.isnan(lines[..., 0]).all(axis=1)
         strokes = LineCollection(list(lines[seen]), colors=shades[seen] * fade, linewidths=width)

@@ -28,6 +28,7 @@ PALETTE = (
     *("#2467b5", "#e2721b", "#12996f", "#b8327f", "#3bbfd9"),
     *("#d4a90f", "#6a4bb0", "#8a5a3c", "#e8879c", "#5d6670"),
 )
+_WHEEL = ("#2f6fde", "#7b4fe0", "#d6409f", "#f2573f", "#f0a51c", "#57b84a", "#11aeb8", "#2f6fde")
 DPI = 200
 
 # With no date and a fixed salt, equal figures give equal files. Journals refuse Type 3 fonts.
@@ -98,7 +99,16 @@ def colours(count: int, ordered: bool = False) -> Floats:
     if ordered:
         return colormaps["viridis"](np.linspace(0, 0.92, count))
     # Steps of the golden ratio keep neighbours in the list far apart in hue.
-    return colormaps["turbo"](0.05 + 0.92 * (np.arange(count) * 0.618034 % 1))
+    shades = hues(np.arange(count) * 0.618034)
+    shades[1::2, :3] *= 0.68
+    return shades
+
+
+def hues(turns: Floats) -> Floats:
+    """RGBA colours of like strength, around a wheel."""
+    from matplotlib.colors import LinearSegmentedColormap
+
+    return LinearSegmentedColormap.from_list("wheel", _WHEEL)(turns % 1)
 
 
 def evenly(items: Sequence[Any], most: int) -> list[Any]:
