@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from hypsim.cli.embed import embed
 from hypsim.errors import HypsimError, InputError
 
 if TYPE_CHECKING:
@@ -61,6 +62,9 @@ def main() -> None:
     from hypsim.running.executors import ONE_BLAS_THREAD
 
     os.environ.update(ONE_BLAS_THREAD)
+
+
+main.add_command(embed)
 
 
 def _changing(command: Callable[..., None]) -> Callable[..., None]:
