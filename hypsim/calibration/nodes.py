@@ -1,5 +1,6 @@
 """Solving for the latent degrees that give each node its target expected degree."""
 
+import itertools
 from typing import NamedTuple
 
 import attrs
@@ -19,6 +20,7 @@ BYTES_A_NODE = 2500
 """Roughly the peak memory of a calibration."""
 
 _SAMPLES = 10
+_RESAMPLES = 4
 _MOST_ENTRIES = 3e8
 _MARGIN_SHARE = 0.45  # Of the tolerance. The rest is for the noise of the estimate before.
 _GRAIN = 0.1  # Of a node's target: the most that one entry of its first sparse row stands for.
@@ -94,7 +96,10 @@ def _solve(
     """
     pairs = AllPairs(model.space, positions)
     kappa, grain = targets if start is None else start, _GRAIN
-    *softened, _ = approaches(attrs.evolve(model, kappa_min=float(kappa.min())))
+    *softened, model = approaches(attrs.evolve(model, kappa_min=float(kappa.min())))
+    if start is None:
+        gentlest = [*softened, model][0]
+        kappa = _sample(pairs, gentlest, kappa, targets, grain).solve(kappa, targets, 0.3)
     for stage, gentler in enumerate(softened):
         kappa = _settle(pairs, gentler, kappa, targets, grain, 1.5 * 0.5**stage)[1]
     stride = 1.5 * 0.5 ** len(softened)
@@ -112,7 +117,7 @@ def _solve(
                 system = attrs.evolve(system, model=model)
                 kappa = system.scale(kappa, targets / degrees, tolerance / 5, stride)
         grain *= 0.6
-        del system  # It is large.
+        del system
     return model, kappa, errors
 
 
@@ -128,12 +133,13 @@ def _settle(
     pairs: AllPairs, model: Model, kappa: Floats, targets: Floats, grain: float, stride: float
 ) -> tuple[SparseSystem, Floats]:
     """Sample and solve, until κ has moved so little that the sample still describes it."""
-    for _ in range(_SAMPLES):
+    for attempt in itertools.count(1):
         system = _sample(pairs, model, kappa, targets, grain)
         solved = system.solve(kappa, targets, 0.02, stride)
         moves, kappa = np.abs(np.log(solved / kappa)), solved
-        if moves.max() < 3 and moves.mean() < 0.2:
+        if attempt == _RESAMPLES or (moves.max() < 1.5 and moves.mean() < 0.2):
             break
+        del system  # It is large.
     return system, kappa
 
 
@@ -147,7 +153,7 @@ def _sample(
     partners = Partners.build(model, pairs.positions, kappa, roomy=True)
     if partners is None:
         return SparseSystem(model, list(pairs.thinned(model, kappa, grains, cover)))
-    most = min(20 / grain, max(_MOST_ENTRIES / len(kappa), 200)) + 4 * targets
+    most = min(12 / grain, max(_MOST_ENTRIES / len(kappa), 200)) + 4 * targets
     return SparseSystem(
         model, list(partners.map(lambda rows: rows, grains, cover=cover, most=most))
     )

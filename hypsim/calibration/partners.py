@@ -143,7 +143,7 @@ class Partners:
         room = _ENTRIES_AT_ONCE
         while len(sources):
             by_row: list[Array] = [np.empty(len(sources), kind) for kind in (np.int64, float)]
-            by_entry: list[Array] = [np.empty(room, kind) for kind in (np.int32, float, np.int8)]
+            by_entry: list[Array] = [np.empty(room, kind) for kind in (np.int32, np.float32, np.int8)]
             done = draw_rows(self.tree, self.guide, sources, demands, once, *by_row, *by_entry)
             if not done:
                 room *= 4

@@ -11,7 +11,7 @@ import numpy as np
 from hypsim.arrays import Floats, Integers
 from hypsim.compiled.bits import table_bin, uniform
 from hypsim.compiled.jit import fast_jit, inline, jit
-from hypsim.compiled.tree import LEAF, Tree, point_gap
+from hypsim.compiled.tree import LEAF, Tree, point_gap, squared_chord
 
 EXACT, LONE, TWIN = 0, 1, 2
 """An entry stands for itself, for a sample of one, or for half a cell, with the other half next."""
@@ -41,9 +41,9 @@ class Guide(NamedTuple):
 
 
 @inline
-def _pick(appeal: Floats, start: int, end: int, evenly: bool, draw: float) -> tuple[int, float]:
+def _pick(appeal: Floats, start: int, end: int, chance: float, draw: float) -> tuple[int, float]:
     """A point of a range, and the inverse of the chance that it had."""
-    if evenly:
+    if chance > 0.5:  # Probabilities near 1 hardly depend on κ.
         return start + np.int64(draw * (end - start)), float(end - start)
     total = appeal[end] - appeal[start]
     level = appeal[start] + draw * total
@@ -109,20 +109,25 @@ def draw_rows(
             if whole and bound > faint:
                 across = (np.sqrt(gap) + np.sqrt(boxes[cell, 2 * axes + 1])) ** 2 * stretch
                 whole = upper[table, table_bin(across, shift, first, bins)] * _EVEN >= chance
-            if whole:
-                middle, kind, boost = (low + high) >> 1, TWIN, 1.0
-                if bound > faint:
-                    twinned = max(twinned, bound)
-                else:
-                    faded, credit = faded + bound, credit + bound / faint
-                    if credit < 1:
-                        continue
-                    credit, middle, kind, boost = credit - 1, high, LONE, faint / bound
-                while low < high:
-                    point, many = _pick(appeal, low, middle, chance > 0.5, uniform(seed, draws))
-                    partners[filled], kinds[filled] = tree.order[point], kind
-                    stands_for[filled] = many * boost * (groups[point] != group)
-                    low, middle, filled, draws = middle, high, filled + 1, draws + 1
+            if whole and bound > faint:
+                twinned, middle = max(twinned, bound), (low + high) >> 1
+                for half_low, half_high in ((low, middle), (middle, high)):
+                    point, many = _pick(appeal, half_low, half_high, chance, uniform(seed, draws))
+                    partners[filled], kinds[filled] = tree.order[point], TWIN
+                    stands_for[filled] = many * (groups[point] != group)
+                    filled, draws = filled + 1, draws + 1
+            elif whole:
+                faded, credit = faded + bound, credit + bound / faint
+                if credit >= 1:
+                    point, many = _pick(appeal, low, high, chance, uniform(seed, draws))
+                    many *= faint / bound
+                    # A cell's bound can be far above its member's own, which then thins it again.
+                    gap = squared_chord(points, source, point) * scale * points[axes, point]
+                    share = min(upper[table, table_bin(gap, shift, first, bins)] * many / faint, 1.0)
+                    partners[filled], kinds[filled] = tree.order[point], LONE
+                    stands_for[filled] = many / share
+                    filled += groups[point] != group and uniform(seed, draws + 1) < share
+                    credit, draws = credit - 1, draws + 2
             elif child[cell]:
                 stack[size], stack[size + 1] = child[cell] + 1, child[cell]
                 size += 2
