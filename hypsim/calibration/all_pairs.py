@@ -9,7 +9,7 @@ import numpy as np
 
 from hypsim.arrays import Floats
 from hypsim.calibration.partners import Rows
-from hypsim.compiled.partners import EXACT, FAINT, LONE
+from hypsim.compiled.partners import EXACT, LONE
 from hypsim.kernels.model import Model
 from hypsim.machine import thread_map
 from hypsim.spaces.base import Space
@@ -53,13 +53,13 @@ class AllPairs:
             degrees[rows.start :] += down
         return degrees
 
-    def thinned(self, model: Model, kappa: Floats, grain: Floats, cover: Floats) -> Iterator[Rows]:
+    def thinned(self, model: Model, kappa: Floats, faint: Floats, cover: Floats) -> Iterator[Rows]:
         """Rows like those of `Partners.map`, for a kernel or a space that it cannot serve."""
         rng, everyone = np.random.default_rng(0), np.arange(len(kappa))
         for nodes in np.array_split(everyone, min(len(kappa), 1 + len(kappa) ** 2 // 2**16)):
             distance = self.space.distance(self._by_axis[nodes, None], self._by_axis)
             weights = model.weights(distance, kappa[nodes, None], kappa)
-            level = grain[nodes] * FAINT
+            level = faint[nodes]
             shares = np.minimum(weights / level[:, None] + cover[nodes, None] / len(kappa), 1.0)
             shares[np.arange(len(nodes)), nodes] = 0
             kept = rng.random(shares.shape) < shares

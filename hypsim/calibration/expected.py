@@ -30,8 +30,8 @@ def expected_degrees(
 ) -> tuple[Floats, Floats]:
     """Each node's expected degree, and a margin that its error stays within.
 
-    The margin is 0 for up to 5,000 nodes. For more, it is six standard errors and one entry of the
-    sample, and is at most `tolerance` times the degree. A `guess` at the degrees saves time.
+    The margin is 0 for up to 5,000 nodes. For more, it is six standard errors plus what the sample
+    may have missed, and at most `tolerance` times the degree. A `guess` at the degrees saves time.
     """
     degrees, margins = np.zeros((2, len(kappa)))
     active, positions, kappa = _linkable(model, positions, kappa)
@@ -58,23 +58,26 @@ def _estimate(
 
     A node's row is drawn more and more finely until its margin is small enough.
     """
-    degrees, margins = np.zeros((2, len(kappa)))
+    (degrees, doubts), variances = np.zeros((2, 2, len(kappa)))
 
     def measure(rows: Rows) -> int:
         terms = rows.terms(partners.model, rows.spread(kappa), kappa.take(rows.partners))
-        degrees[rows.nodes] = rows.sums(terms)
-        margins[rows.nodes] = _STANDARD_ERRORS * np.sqrt(rows.variances(terms)) + rows.doubts
+        degrees[rows.nodes], doubts[rows.nodes] = rows.sums(terms), rows.doubts
+        variances[:, rows.nodes] = rows.variances(terms)
         return len(terms)
 
-    grain = chosen * (1.0 if guess is None else guess * tolerance / 4)
-    entries, most = 0, 200.0 if guess is None else 50 / tolerance  # The first grain is a guess.
-    while grain.any():
-        entries += sum(partners.map(measure, grain, most=most))
-        allowed, most = tolerance * degrees, np.inf
-        coarse = margins > allowed
-        shrink = np.maximum(0.8 * allowed[coarse] / margins[coarse], 0.2) ** 1.3
-        scale = np.maximum(degrees, margins)[coarse] * tolerance / 4
-        grain[coarse], grain[~coarse] = np.minimum(grain[coarse] * shrink, scale), 0.0
+    shares = np.array([[1 / 4], [1 / 100]]) * tolerance
+    levels = shares * (np.full(len(kappa), 1 / tolerance) if guess is None else guess)
+    entries, most = 0, 200.0 if guess is None else 100 / tolerance  # The first levels are a guess.
+    while chosen.any():
+        entries += sum(partners.map(measure, chosen * levels[0], levels[1], most=most))
+        margins = _STANDARD_ERRORS * np.sqrt(variances.sum(axis=0)) + doubts
+        chosen, most = margins > tolerance * degrees, np.inf
+        # Each level is lowered by as much as the variance that it causes is too large.
+        scale = np.maximum(degrees, margins)[chosen]
+        allowed = (tolerance * scale / _STANDARD_ERRORS) ** 2 / 5
+        shrink = np.clip(allowed / (variances[:, chosen] + 1e-300), 0.02, 0.8) ** [[0.7], [1.0]]
+        levels[:, chosen] = np.minimum(levels[:, chosen] * shrink, shares * scale)
     return degrees, margins, entries
 
 
@@ -153,7 +156,7 @@ def _sampled_blocks(
     while True:
         grain = likely / _BLOCK_SAMPLES / 2
         grains = np.full(len(kappa), grain)
-        pieces, doubts = zip(*partners.map(reduce, grains, once=True), strict=True)
+        pieces, doubts = zip(*partners.map(reduce, grains, grains / 16, once=True), strict=True)
         blocks = _joined(list(pieces))
         total = blocks[2].sum()
         if grain <= total / _BLOCK_SAMPLES + 1e-280 or not any(doubts):

@@ -17,6 +17,11 @@ _REACH = 1.5
 _LOG_KAPPA_RANGE = 150.0
 
 
+def ran_away(kappa: Floats) -> bool:
+    """Whether some κ has gone to the end of its range, after a degree that it cannot have."""
+    return bool(np.abs(np.log(kappa)).max() > _LOG_KAPPA_RANGE - 1)
+
+
 @attrs.frozen(eq=False)
 class SparseSystem:
     """The degrees that fixed rows, one for each node, give as a function of κ."""

@@ -1,6 +1,5 @@
 """Solving for the latent degrees that give each node its target expected degree."""
 
-import itertools
 from typing import NamedTuple
 
 import attrs
@@ -9,7 +8,7 @@ import numpy as np
 from hypsim.arrays import Floats
 from hypsim.calibration.all_pairs import AllPairs
 from hypsim.calibration.expected import EXACT_UP_TO, expected_degrees
-from hypsim.calibration.newton import SparseSystem
+from hypsim.calibration.newton import SparseSystem, ran_away
 from hypsim.calibration.partners import Partners
 from hypsim.calibration.softening import approaches, profile
 from hypsim.degrees.feasibility import why_impossible
@@ -116,6 +115,8 @@ def _solve(
             if falling := error < min(0.7 * last, 0.5):
                 system = attrs.evolve(system, model=model)
                 kappa = system.scale(kappa, targets / degrees, tolerance / 5, stride)
+        if ran_away(kappa):
+            break
         grain *= 0.6
         del system
     return model, kappa, errors
@@ -133,14 +134,16 @@ def _settle(
     pairs: AllPairs, model: Model, kappa: Floats, targets: Floats, grain: float, stride: float
 ) -> tuple[SparseSystem, Floats]:
     """Sample and solve, until κ has moved so little that the sample still describes it."""
-    for attempt in itertools.count(1):
+    attempts = 0
+    while True:
+        attempts += 1
         system = _sample(pairs, model, kappa, targets, grain)
         solved = system.solve(kappa, targets, 0.02, stride)
         moves, kappa = np.abs(np.log(solved / kappa)), solved
-        if attempt == _RESAMPLES or (moves.max() < 1.5 and moves.mean() < 0.2):
-            break
+        settled = moves.max() < 1.5 and moves.mean() < 0.2
+        if settled or attempts == _RESAMPLES or ran_away(kappa):
+            return system, kappa
         del system  # It is large.
-    return system, kappa
 
 
 def _sample(
@@ -152,11 +155,10 @@ def _sample(
     cover = np.minimum(3 * targets + 8, (targets + len(targets) - 1) / 2)
     partners = Partners.build(model, pairs.positions, kappa, roomy=True)
     if partners is None:
-        return SparseSystem(model, list(pairs.thinned(model, kappa, grains, cover)))
+        return SparseSystem(model, list(pairs.thinned(model, kappa, grains / 16, cover)))
     most = min(12 / grain, max(_MOST_ENTRIES / len(kappa), 200)) + 4 * targets
-    return SparseSystem(
-        model, list(partners.map(lambda rows: rows, grains, cover=cover, most=most))
-    )
+    batches = partners.map(lambda rows: rows, grains, grains / 16, cover=cover, most=most)
+    return SparseSystem(model, list(batches))
 
 
 def _check_coincident(model: Model, positions: Floats, ceilings: Floats) -> None:

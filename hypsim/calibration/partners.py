@@ -14,6 +14,7 @@ import numpy as np
 from hypsim.arrays import Array, Floats, Integers
 from hypsim.compiled.partners import Guide, draw_rows, row_sums, row_variances
 from hypsim.compiled.tree import Tree
+from hypsim.compiled.vectors import largest_square
 from hypsim.kernels.model import Model
 from hypsim.machine import thread_map
 from hypsim.sampling.bounds import kappa_scales, layer_tables, scaled_table
@@ -34,7 +35,7 @@ class Rows:
     nodes: Integers
     ends: Integers
     doubts: Floats
-    """For each row, a bound on the largest sum that one sampled entry stands for."""
+    """The error that each row's sum may have, even if its entries show no variance."""
     partners: Integers
     stands_for: Floats
     kinds: Integers
@@ -76,7 +77,7 @@ class Partners:
         if coordinates is None:
             return None
         coordinates = np.require(coordinates, float, ["C", "W"])
-        longest = float(coordinates.shape[1] * np.ptp(coordinates) ** 2) or 1.0
+        longest = 4 * largest_square(coordinates) or 1.0
         least = float(kappa.min())
         if bounds := scaled_table(model, longest, least, float(kappa.max())):
             scales = kappa_scales(model, kappa, least)
@@ -117,6 +118,7 @@ class Partners:
         self,
         use: Callable[[Rows], Result],
         grain: Floats,
+        faint: Floats,
         *,
         cover: Floats | float = 0.0,
         most: Floats | float = math.inf,
@@ -124,13 +126,14 @@ class Partners:
     ) -> Iterator[Result]:
         """Apply a function to batches of rows, for the nodes with a positive `grain`.
 
-        No entry stands for a sum much above its node's `grain`, unless the row would have over
-        `most` entries. A row reaches out until it stands for `cover` nodes, which biases it a
-        little. With `once`, a pair counts in only one of its two rows.
+        No entry stands for a sum much above its node's `grain`, and cells and points below `faint`
+        are sampled only now and then. Both grow if the row would have over `most` entries. A row
+        reaches out until it stands for `cover` nodes, which biases it a little. With `once`, a pair
+        counts in only one of its two rows.
         """
         order = self.tree.order
         points = np.flatnonzero(grain[order] > 0)
-        demands = np.column_stack(np.broadcast_arrays(grain, cover, most))
+        demands = np.column_stack(np.broadcast_arrays(grain, faint, cover, most))
 
         def task(first: int) -> list[Result]:
             sources = points[first : first + _ROWS_A_TASK]
@@ -143,7 +146,9 @@ class Partners:
         room = _ENTRIES_AT_ONCE
         while len(sources):
             by_row: list[Array] = [np.empty(len(sources), kind) for kind in (np.int64, float)]
-            by_entry: list[Array] = [np.empty(room, kind) for kind in (np.int32, np.float32, np.int8)]
+            by_entry: list[Array] = [
+                np.empty(room, kind) for kind in (np.int32, np.float32, np.int8)
+            ]
             done = draw_rows(self.tree, self.guide, sources, demands, once, *by_row, *by_entry)
             if not done:
                 room *= 4

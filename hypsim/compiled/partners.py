@@ -16,9 +16,7 @@ from hypsim.compiled.tree import LEAF, Tree, point_gap, squared_chord
 EXACT, LONE, TWIN = 0, 1, 2
 """An entry stands for itself, for a sample of one, or for half a cell, with the other half next."""
 
-FAINT = 1 / 16
-"""Below this share of the grain, a cell or a point is sampled only now and then."""
-
+_UNSEEN = 20  # A sum this many times `faint` goes unsampled twice in a billion.
 _FEWEST = 8  # It takes this many entries to make up a cover.
 _EVEN = 30.0  # A cell is split if its bound falls by more than this from end to end.
 
@@ -44,7 +42,7 @@ class Guide(NamedTuple):
 def _pick(appeal: Floats, start: int, end: int, chance: float, draw: float) -> tuple[int, float]:
     """A point of a range, and the inverse of the chance that it had."""
     if chance > 0.5:  # Probabilities near 1 hardly depend on κ.
-        return start + np.int64(draw * (end - start)), float(end - start)
+        return min(start + np.int64(draw * (end - start)), end - 1), float(end - start)
     total = appeal[end] - appeal[start]
     level = appeal[start] + draw * total
     while end - start > 1:
@@ -68,8 +66,8 @@ def draw_rows(
 ) -> int:
     """Fill a row for each source point, until the entries run out. Return the number of rows.
 
-    `demands` holds each source's grain, cover and most entries: see `Partners.map`. `doubts` gets
-    a bound on the largest sum that one entry stands for.
+    `demands` holds each source's grain, faint, cover and most entries: see `Partners.map`.
+    `doubts` gets the error that a row may have even if its entries show no variance.
     """
     points, start, end, child, boxes = tree.points, tree.start, tree.end, tree.child, tree.boxes
     upper, appeal, groups, runs = guide.upper, guide.appeal, guide.groups, guide.runs
@@ -78,9 +76,9 @@ def draw_rows(
     stack, squares = np.empty(tree.depth + 2, np.int64), np.empty(LEAF)
     row, filled, coarsening, deepening = 0, 0, 1.0, 1.0
     while row < len(sources):
-        source, cover, most = sources[row], demands[row, 1], demands[row, 2]
+        source, cover, most = sources[row], demands[row, 2], demands[row, 3]
         grain = demands[row, 0] * coarsening
-        faint = max(grain * deepening * FAINT, 1e-300)
+        faint = max(demands[row, 1] * coarsening * deepening, 1e-300)
         own_layer = 0
         while end[own_layer] <= source:
             own_layer += 1
@@ -110,11 +108,13 @@ def draw_rows(
                 across = (np.sqrt(gap) + np.sqrt(boxes[cell, 2 * axes + 1])) ** 2 * stretch
                 whole = upper[table, table_bin(across, shift, first, bins)] * _EVEN >= chance
             if whole and bound > faint:
-                twinned, middle = max(twinned, bound), (low + high) >> 1
-                for half_low, half_high in ((low, middle), (middle, high)):
-                    point, many = _pick(appeal, half_low, half_high, chance, uniform(seed, draws))
+                twinned = max(twinned, bound)
+                for half in range(2):
+                    point, many = _pick(
+                        appeal, low, high, chance, (half + uniform(seed, draws)) / 2
+                    )
                     partners[filled], kinds[filled] = tree.order[point], TWIN
-                    stands_for[filled] = many * (groups[point] != group)
+                    stands_for[filled] = many / 2 * (groups[point] != group)
                     filled, draws = filled + 1, draws + 1
             elif whole:
                 faded, credit = faded + bound, credit + bound / faint
@@ -123,7 +123,9 @@ def draw_rows(
                     many *= faint / bound
                     # A cell's bound can be far above its member's own, which then thins it again.
                     gap = squared_chord(points, source, point) * scale * points[axes, point]
-                    share = min(upper[table, table_bin(gap, shift, first, bins)] * many / faint, 1.0)
+                    share = min(
+                        upper[table, table_bin(gap, shift, first, bins)] * many / faint, 1.0
+                    )
                     partners[filled], kinds[filled] = tree.order[point], LONE
                     stands_for[filled] = many / share
                     filled += groups[point] != group and uniform(seed, draws + 1) < share
@@ -150,29 +152,29 @@ def draw_rows(
                     stands_for[slot] = 1 / share
                     credit, filled = credit - taken, filled + taken
         for entry in range(opening, filled):
-            cover -= min(stands_for[entry], demands[row, 1] / _FEWEST)
+            cover -= min(stands_for[entry], demands[row, 2] / _FEWEST)
         if filled - opening > most:
             filled, coarsening = opening, coarsening * 4
         elif cover > 0 and coarsening == 1 and faded > 0 and faint > 1e-250:
             filled, deepening = opening, deepening * min(0.25, faded / faint / 8)
         else:
-            ends[row], doubts[row] = filled, max(twinned, min(faded, faint))
+            ends[row], doubts[row] = filled, twinned + min(faded, _UNSEEN * faint)
             row, coarsening, deepening = row + 1, 1.0, 1.0
     return row
 
 
 @jit
 def row_variances(ends: Integers, terms: Floats, kinds: Integers) -> Floats:
-    """Estimates of the variance of each row's sum, which err on the high side."""
-    variances = np.zeros(len(ends))
+    """The variance of each row's sum, from twins and from lone entries, erring high."""
+    variances = np.zeros((2, len(ends)))
     entry = 0
     for row in range(len(ends)):
         while entry < ends[row]:
             if kinds[entry] == TWIN:
-                variances[row] += (terms[entry] - terms[entry + 1]) ** 2
+                variances[0, row] += (terms[entry] - terms[entry + 1]) ** 2
                 entry += 1
             elif kinds[entry] == LONE:
-                variances[row] += terms[entry] ** 2
+                variances[1, row] += terms[entry] ** 2
             entry += 1
     return variances
 
