@@ -12,7 +12,7 @@ import numpy as np
 
 from hypsim.archive import read_archive, write_archive
 from hypsim.arrays import Array, Floats, Integers
-from hypsim.compiled.adjacency import first_bad_edge, neighbour_lists
+from hypsim.compiled.adjacency import count_ends, first_bad_edge, neighbour_lists
 from hypsim.component import Component
 from hypsim.errors import InputError
 from hypsim.kernels.model import Model
@@ -124,7 +124,7 @@ class Network:
 
     @property
     def degrees(self) -> Integers:
-        return self.shared("degrees", lambda: np.bincount(self.edges.ravel(), minlength=self.nodes))
+        return self.shared("degrees", lambda: count_ends(self.edges, self.nodes))
 
     @property
     def adjacency(self) -> tuple[Integers, Integers]:

@@ -30,3 +30,12 @@ def first_bad_edge(edges: Integers, nodes: int) -> int:
         if (first == second) | (max(first, second) >= np.uint64(nodes)):
             return edge
     return -1
+
+
+@jit
+def count_ends(edges: Integers, nodes: int) -> Integers:
+    """Each node's degree."""
+    degrees = np.zeros(nodes, np.int32)  # Half as much memory to jump about in.
+    for node in edges.ravel():
+        degrees[np.uint64(node)] += 1
+    return degrees.astype(np.int64)

@@ -8,7 +8,7 @@ import attrs
 from hypsim.arrays import Floats
 from hypsim.component import Component, number
 from hypsim.errors import InputError
-from hypsim.kernels.model import Pairs
+from hypsim.kernels.model import Model, Pairs
 from hypsim.spaces.base import Space
 
 
@@ -53,6 +53,10 @@ class ConnectionKernel(Component, ABC):
     def zeta(self) -> float:
         """ζ, where the hyperbolic space has curvature −ζ²."""
         return 1.0
+
+    def ball_radius(self, model: Model) -> float | None:
+        """R_H, if it does not follow from R, μ and κ₀."""
+        return None
 
     def closed_form_mu(self, space: Space, mean_degree: float) -> float | None:
         """The μ that gives this mean degree as N → ∞ on uniform positions, if it is known."""

@@ -40,6 +40,8 @@ class Model:
     @property
     def ball_radius(self) -> float:
         """R_H = (2/ζ) ln[2R / (μκ₀²)^(1/b)], or 0 where that is negative."""
+        if (fixed := self.kernel.ball_radius(self)) is not None:
+            return fixed
         log_reach = (math.log(self.mu) + 2 * math.log(self.kappa_min)) / self.kappa_power
         return max(2 / self.kernel.zeta * (math.log(2 * self.radius) - log_reach), 0.0)
 
