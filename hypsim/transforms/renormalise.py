@@ -27,7 +27,8 @@ class Renormalise(ScaleChange):
     With r nodes a block, R' = R / r^(1/D) and μ' = μ / r^(b/D).
 
     A block takes the label, name and node data of its node of largest κ, and `parent_nodes` is
-    that node. `data["blocks"]` holds the block of each node that was merged.
+    that node. `data["blocks"]` holds the block of each node that was merged. Blocks of a `size`
+    are numbered by position.
 
     size: r, which is 2 by default. The last block may be smaller.
     by: in place of `size`, merge the nodes that share a value of "labels" or of some node data.

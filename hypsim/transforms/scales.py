@@ -17,7 +17,7 @@ from hypsim.sampling.sampler import sampler_for
 from hypsim.spaces.sphere import Sphere
 from hypsim.transforms.base import Transform
 
-_OF_ONE_SCALE = frozenset({"target_degrees"})
+_OF_ONE_SCALE = frozenset({"target_degrees", "hold_out"})
 """Node data that has no meaning once nodes have merged or split."""
 
 _HARD = 1e12  # Stands for β = ∞. The sum of such powers is then the largest one.
