@@ -13,7 +13,7 @@ from hypsim.network import Network
 from hypsim.observables.base import Observable
 from hypsim.observables.cycles import SAMPLES, edge_densities, inner_edges, some_edges
 
-_COLUMNS = ("", "confidence", "low", "high", "beta", "misfit")
+_COLUMNS = ("", "confidence", "low", "high", "nearest", "beta", "misfit")
 _FEWEST_EDGES = 100
 _FEATURES = 6
 _HOTTEST = 2.0  # The temperature is D/β. Past this, clustering no longer comes from geometry.
@@ -21,6 +21,7 @@ _SLOPE = -0.45  # Roughly how the root of the triangle density changes with the 
 _BATCH = 6
 _TAIL = 20  # Student's ν. A network that fits no D well then gets a wider interval.
 _NEGLIGIBLE = 1e-3
+_WORST_MISFIT = 6  # S^D networks on uniform positions seldom pass it.
 
 
 def _signature(network: Network, rng: np.random.Generator) -> Floats:
@@ -113,13 +114,14 @@ class Dimension(Observable):
     For each D, it draws surrogates with the network's degree distribution, at the β that gives its
     density of triangles, and compares the densities that `cycles` describes.
 
-    The column `dimension` is the most probable D, or nan if the data cannot tell: no D has a
-    probability of one half, the best is `highest`, the clustering is too weak (β ≤ D) or stronger
-    than any surrogate's, or under 100 edges could lie on a cycle. `dimension.confidence` is the
-    best D's probability, and `dimension.beta` its β. `dimension.low` and `dimension.high` bound a
-    95% interval, and `high` is inf if that reaches `highest`. `dimension.misfit` is the distance
-    from the best D's surrogates, in standard deviations. Above 6 or so, the network is not an S^D
-    one on uniform positions, and D is only the nearest.
+    The column `dimension` is the most probable D, `dimension.confidence` is its probability, and
+    `dimension.low` and `dimension.high` bound a 95% interval, with inf if that reaches `highest`.
+    `dimension.nearest` is the D that fits best, however badly, `dimension.beta` is its β, and
+    `dimension.misfit` is the distance from its surrogates, in standard deviations.
+
+    `dimension` is nan if the data cannot tell: the misfit is above 6, no D has a probability of one
+    half, the best is `highest`, the clustering is too weak (β ≤ D) or stronger than any
+    surrogate's, or under 100 edges could lie on a cycle.
 
     highest: the highest D to try.
     surrogates: the most to draw for each D that stays in contention.
@@ -129,23 +131,24 @@ class Dimension(Observable):
     surrogates: int = attrs.field(default=24, validator=whole(at_least=2 * _BATCH))
 
     def measure(self, network: Network, rng: np.random.Generator) -> dict[str, float]:
-        unknown = dict.fromkeys(_COLUMNS, math.nan)
+        columns = dict.fromkeys(_COLUMNS, math.nan)
         observed = _signature(network, rng)
         if not observed[0] or len(inner_edges(network)) < _FEWEST_EDGES:
-            return unknown
+            return columns
         chances, fits = self._search(network, observed, rng)
         best = int(chances.argmax()) + 1
         chance, fit = chances[best - 1], fits[best - 1]
         if fit.beta <= best or not fit.has_clustering:
-            return unknown
+            return columns
+        columns |= {"nearest": float(best), "beta": fit.beta, "misfit": fit.misfit}
+        if fit.misfit > _WORST_MISFIT:
+            return columns
         low, high = 1 + np.searchsorted(np.cumsum(chances), [0.025, 0.975])
-        return {
+        return columns | {
             "": float(best) if chance >= 0.5 and best < self.highest else math.nan,
             "confidence": chance,
             "low": float(low),
             "high": float(high) if high < self.highest else math.inf,
-            "beta": fit.beta,
-            "misfit": fit.misfit,
         }
 
     def _search(

@@ -52,7 +52,9 @@ class Confusion(CellPlot):
         cells = np.zeros((len(panels), len(down), len(across)))
         for panel, counts in zip(panels, cells, strict=True):
             index = panel.rows.index
-            np.add.at(counts, (down.searchsorted(true[index]), across.searchsorted(found[index])), 1)
+            np.add.at(
+                counts, (down.searchsorted(true[index]), across.searchsorted(found[index])), 1
+            )
         notes += self.paint_cells(panels, list(cells), "tasks", "Blues")
         for (axes, _, leftmost, lowest), counts in zip(panels, cells, strict=True):
             axes.set(aspect="auto")

@@ -6,16 +6,18 @@ import pytest
 
 from hypsim.degrees.distributions import Pareto
 from hypsim.kernels.fermi import Fermi
+from hypsim.layouts.clusters import Clusters
 from hypsim.network import Network
 from hypsim.observables.dimension import Dimension
 from hypsim.simulation import Simulation
 from hypsim.spaces.sphere import Sphere
 
 
-def detect(dimension, coldness, nodes=1500, jobs=1, **keys):
+def detect(dimension, coldness, nodes=1500, jobs=1, layout=None, **keys):
     simulation = Simulation(
         nodes=nodes,
         space=Sphere(dimension=dimension),
+        layout=layout,
         degrees=Pareto(mean=10, exponent=3),
         kernel=Fermi(beta_per_dimension=coldness),
         observables=[Dimension(**keys)],
@@ -33,10 +35,17 @@ def test_it_finds_the_planted_dimension_and_beta(dimension, coldness):
     assert dimension / columns["dimension.beta"] == pytest.approx(1 / coldness, abs=0.05)
 
 
-def test_a_dimension_past_the_highest_is_only_bounded():
-    columns = detect(5, 2.5, highest=3)
+def test_the_highest_dimension_is_only_bounded():
+    columns = detect(4, 2.5, highest=4)
     assert math.isnan(columns["dimension"])
-    assert (columns["dimension.low"], columns["dimension.high"]) == (3, math.inf)
+    assert (columns["dimension.low"], columns["dimension.high"]) == (4, math.inf)
+
+
+def test_tight_communities_do_not_pass_for_a_low_dimension():
+    columns = detect(3, 2.5, layout=Clusters(count=15, dispersion=0.3))
+    assert columns["dimension.nearest"] < 3
+    assert columns["dimension.misfit"] > 10
+    assert np.isnan([columns["dimension"], columns["dimension.confidence"]]).all()
 
 
 def test_a_small_network_gets_a_wide_interval_whatever_the_threads():
@@ -63,4 +72,4 @@ def test_it_cannot_tell_without_geometry(graph):
     network = Network(nodes=len(graph), edges=np.array(graph.edges))
     columns = Dimension(highest=5).columns(network, np.random.default_rng(1))
     assert math.isnan(columns["dimension"])
-    assert len(columns) == 6
+    assert len(columns) == 7
