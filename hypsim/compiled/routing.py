@@ -10,25 +10,32 @@ from hypsim.arrays import Floats, Integers
 from hypsim.compiled.jit import inline, jit
 
 FAILED = -1
+_LN2 = np.log(2)
 
 
 @inline
 def _next_hop(neighbours: Integers, places: Floats, target: int) -> int:
     """The neighbour nearest to the target, and the lowest of equals."""
     axes = places.shape[1] - 2
-    depth = places[target, axes + 1]
+    aim, depth = places[target], places[target, axes + 1]
     best, least = FAILED, np.inf
-    for node in neighbours:
+    for slot in range(len(neighbours)):
+        node = np.uint32(neighbours[slot])
         if node == target:
-            return node
+            return target
         chord = 0.0
         for axis in range(axes):
-            chord += (places[node, axis] - places[target, axis]) ** 2
+            chord += (places[node, axis] - aim[axis]) ** 2
         # This is ln cosh ζd, less a constant, in a form that no radius can overflow.
         own = places[node, axes + 1]
-        key = places[node, axes] + np.log(own + depth + (1 - own) * (1 - depth) * chord / 4)
+        inner = own + depth + (1 - own) * (1 - depth) * chord / 4
+        # A float's bits bound its logarithm from below, which rules out most of a hub's neighbours.
+        floor = (np.float64(inner).view(np.int64) * 2.0**-52 - 1023.001) * _LN2
+        if places[node, axes] + floor > least:
+            continue
+        key = places[node, axes] + np.log(inner)
         if key < least or (key == least and node < best):
-            best, least = node, key
+            best, least = np.int64(node), key
     return best
 
 

@@ -11,6 +11,7 @@ from hypsim.network import Network
 from hypsim.observables.base import Observable
 from hypsim.results import Curve
 from hypsim.transforms.hold_out import held_out_edges
+from hypsim.transforms.scales import distinct_edges
 
 _UNIFORM_PAIRS = 10**6
 _ODDS = 10 ** (np.arange(-12, 25) / 3)  # The centres of the bins of (1 − p)/p.
@@ -75,8 +76,8 @@ class LinkPrediction(Observable):
     def measure(self, network: Network, rng: np.random.Generator) -> dict[str, float]:
         hidden = held_out_edges(network)
         coverage = {"coverage": len(hidden) / len(network.data["hold_out"])}
-        edges = np.unique(np.sort(np.concatenate([network.edges, hidden]), axis=1) @ [2**32, 1])
-        whole = network.replace(edges=np.column_stack(np.divmod(edges, 2**32)))
+        edges = distinct_edges(np.concatenate([network.edges, hidden]), network.nodes)
+        whole = network.replace(edges=edges)
         if not len(hidden) or len(edges) == math.comb(network.nodes, 2):
             return dict.fromkeys(["auc", "average_precision", "precision"], math.nan) | coverage
         scores, hits = np.unique(network.pair_probabilities(*hidden.T), return_counts=True)

@@ -15,7 +15,7 @@ from hypsim.observables.base import Observable
 from hypsim.spaces.sphere import Sphere
 
 _EXACT_UP_TO = 1000
-_DEFAULT_PAIRS = 20_000
+_DEFAULT_PAIRS = 10_000
 _PAIRS_AT_ONCE = 2**17
 _SAMPLED_PIECES = 8
 _SEARCH_BUDGET = 2e4  # Edges followed for each sampled pair. A lattice would need all of them.
@@ -30,7 +30,7 @@ class GreedyRouting(Observable):
     delivered pairs, of the hops taken over the fewest possible.
 
     pairs: how many random pairs to route. With N(N−1) or more, every pair is routed once and the
-        result is exact. By default it is exact up to 1,000 nodes, and takes 20,000 pairs above.
+        result is exact. By default it is exact up to 1,000 nodes, and takes 10,000 pairs above.
     """
 
     requires = ("edges", "positions", "radii")

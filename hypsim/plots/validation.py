@@ -55,10 +55,11 @@ class _TwinSketch(Observable):
 
 def _band(curves: list[Curve]) -> Floats:
     x = np.unique(np.concatenate([curve.x for curve in curves]))
-    y = np.full((len(curves), len(x)), np.nan)
+    y = np.full((len(curves), len(x)), curves[0].absent)
     for row, curve in zip(y, curves, strict=True):
         row[np.searchsorted(x, curve.x)] = curve.y
-    return np.array([x, np.nanmean(y, axis=0), *np.nanquantile(y, [0.05, 0.95], axis=0)])
+    band = np.array([x, np.nanmean(y, axis=0), *np.nanquantile(y, [0.05, 0.95], axis=0)])
+    return band[:, x > 0]
 
 
 @attrs.frozen(kw_only=True)
@@ -87,10 +88,11 @@ class Validation(NetworkPlot):
                 x, mean, low, high = arrays[f"{key}_twins"]
                 axes.fill_between(x, low, high, color=PALETTE[0], alpha=0.2, linewidth=0)
                 axes.plot(x, mean, **_TWINS)
-                axes.plot(*arrays[f"{key}_real"], **_REAL)
+                x, y = arrays[f"{key}_real"]
+                axes.plot(x, y if key == "clustering" else np.where(y > 0, y, np.nan), **_REAL)
                 axes.set_xscale("log", nonpositive="mask")
                 if key != "clustering":
-                    axes.set_yscale("log", nonpositive="mask")
+                    axes.set_yscale("log")
                 x_label, y_label = map(str, arrays[f"{key}_labels"])
                 axes.set_xlabel(self.label(x_label), color=INK)
                 axes.set_ylabel(self.label(y_label), color=INK)
