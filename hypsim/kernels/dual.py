@@ -6,7 +6,7 @@ import numpy as np
 from hypsim.arrays import Floats
 from hypsim.component import number
 from hypsim.kernels.base import ConnectionKernel
-from hypsim.kernels.model import Pairs
+from hypsim.kernels.model import Model, Pairs
 from hypsim.spaces.hyperbolic import hyperbolic_distance, least_hyperbolic_distance
 
 
@@ -36,6 +36,13 @@ class HyperbolicDecay(ConnectionKernel):
         first = self._radii(high.kappa1), self._radii(low.kappa1)
         second = self._radii(high.kappa2), self._radii(low.kappa2)
         return self._at_distance(least_hyperbolic_distance(first, second, low.distance), low.mu)
+
+    def kappa_power(self, dimension: int) -> float:
+        return 2 * self.gamma or dimension
+
+    def ball_radius(self, model: Model) -> float | None:
+        """The radius of κ₀, whatever μ is. At γ = 0 there is no such ball."""
+        return float(self._radii(np.array(model.kappa_min))) if self.gamma else None
 
     def parameters(self, dimension: int) -> dict[str, float]:
         return {"gamma": self.gamma}

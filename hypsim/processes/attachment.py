@@ -6,12 +6,15 @@ import numpy as np
 from hypsim.arrays import Floats
 from hypsim.compiled.targets import edges_to
 from hypsim.errors import ComponentError, InputError
+from hypsim.kernels.distance import PowerLaw
 from hypsim.kernels.model import Model
 from hypsim.network import Network
 from hypsim.parts import Parts
 from hypsim.processes.births import BirthProcess, first_targets
 from hypsim.sampling.attachment import attach_nodes
+from hypsim.spaces.sphere import Sphere
 from hypsim.streams import Streams
+from hypsim.theory.attachment import birth_to_radius
 
 _FITNESS_RANGE = 1e-100, 1e100  # So that no sum of weights overflows.
 
@@ -23,6 +26,8 @@ class PreferentialAttachment(BirthProcess):
     k is the older node's degree, and f the kernel's weight. Growth starts from a complete graph on
     m + 1 nodes. Nodes with an infinite f are drawn first, by degree. A newborn with fewer than m
     nodes in range links to just those, and a node with no links attracts as if it had one.
+
+    With the kernel `power_law` and γ > 0, nodes have the radii that they have in the static dual.
     """
 
     def fitness(self, network: Network, rng: np.random.Generator) -> Floats | None:
@@ -33,8 +38,9 @@ class PreferentialAttachment(BirthProcess):
         return None
 
     def provides(self, parts: Parts) -> frozenset[str]:
+        has = super().provides(parts) | ({"radii"} if _dual_gamma(parts) else set())
         overridden = type(self).fitness is not PreferentialAttachment.fitness
-        return super().provides(parts) | ({"fitness"} if overridden else set())
+        return has | ({"fitness"} if overridden else set())
 
     def check(self, parts: Parts) -> None:
         super().check(parts)
@@ -70,10 +76,13 @@ class PreferentialAttachment(BirthProcess):
         note = (
             f"{short:,} nodes had fewer than {self.links} older nodes in range, and so fewer links."
         )
+        node_data = dict(network.node_data)
+        if fitness is not None:
+            node_data["fitness"] = fitness
+        if gamma := _dual_gamma(parts):
+            node_data["radii"] = birth_to_radius(network.birth_times, gamma)
         return network.replace(
-            edges=edges_to(targets),
-            node_data={**network.node_data, **({} if fitness is None else {"fitness": fitness})},
-            notes=(note,) if short else (),
+            edges=edges_to(targets), node_data=node_data, notes=(note,) if short else ()
         )
 
     def _checked(self, fitness: Floats | None, nodes: int) -> Floats | None:
@@ -85,3 +94,10 @@ class PreferentialAttachment(BirthProcess):
             wanted = f"one fitness from {least:g} to {most:g} for each of the {nodes} nodes"
             raise ComponentError(f"must give {wanted}.", self)
         return fitness
+
+
+def _dual_gamma(parts: Parts) -> float:
+    """The γ that maps birth times to radii, or 0 if there is no such map."""
+    if isinstance(parts.kernel, PowerLaw) and isinstance(parts.space, Sphere):
+        return parts.kernel.gamma_at(parts.space.dimension)
+    return 0.0

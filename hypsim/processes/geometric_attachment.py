@@ -13,6 +13,7 @@ from hypsim.layouts.base import Placement
 from hypsim.parts import Parts
 from hypsim.processes.pso import PSO
 from hypsim.streams import Streams
+from hypsim.theory.neighbours import cap_radius
 
 _ANGLE_STEPS = 2**12
 
@@ -47,7 +48,5 @@ class GeometricPreferentialAttachment(PSO):
 
 @cache
 def _cap_angles(dimension: int) -> Floats:
-    from scipy.special import betaincinv
-
-    shares = np.linspace(0, 1, _ANGLE_STEPS + 1) ** dimension
-    return 2 * np.arcsin(np.sqrt(betaincinv(dimension / 2, dimension / 2, shares)))
+    shares = np.linspace(0, 1, _ANGLE_STEPS + 1)[1:] ** dimension
+    return np.append(0.0, cap_radius(1 / shares, dimension))

@@ -99,7 +99,9 @@ def test_the_dual_goes_both_ways_on_the_same_positions():
     growth = dual(simulation)
     assert growth.process == PreferentialAttachment(links=5)
     assert dual(growth) == simulation
-    assert np.array_equal(growth.sample(seed=1).positions, simulation.sample(seed=1).positions)
+    grown = growth.sample(seed=1)
+    assert np.array_equal(grown.positions, simulation.sample(seed=1).positions)
+    assert radius_to_birth(grown.radii, 0.3) == pytest.approx(grown.birth_times)
 
 
 def test_a_stored_dual_keeps_its_probabilities(tmp_path):
