@@ -80,10 +80,10 @@ def attach_by_degree(targets: Integers, seed: np.uint64) -> None:
             for place in range(found, links):
                 end = np.uint64(uniform(seed, draws + place) * (2 * links * node))
                 slot = end >> np.uint64(1)
-                far, near = np.int64(slots[slot]), np.int64(slot // np.uint64(links))
-                targets[node, place] = far ^ (
-                    (far ^ near) & -np.int64(end & np.uint64(1)) & ~(far >> 63)
-                )
+                older, younger = np.int64(slots[slot]), np.int64(slot // np.uint64(links))
+                # A mask picks the end, as a branch would stall the loads. An empty slot stays −1.
+                mask = -np.int64(end & np.uint64(1)) & ~(older >> 63)
+                targets[node, place] = younger & mask | older & ~mask
             draws += links
             for place in range(found, links):
                 target = targets[node, place]
@@ -118,7 +118,7 @@ def attach(
     links = targets.shape[1]
     climbers, gains = np.empty(links + 1, np.int64), np.empty(links + 1)
     entries, drawn = np.empty(_BATCH, np.int64), np.empty(_BATCH, np.int64)
-    depths = np.empty(_BATCH)
+    depths, chords = np.empty(_BATCH), np.empty(_BATCH)
     while cursor[NODE] < stop:
         node = cursor[NODE]
         newborn = np.int64(growth.point_of[node])
@@ -149,9 +149,9 @@ def attach(
                 count = min(int(_SPARE * (links - cursor[FOUND])) + 1, _BATCH)
                 _propose(tree, growth, size, count, seed, entries, drawn, depths)
                 for trial in range(count):
-                    depths[trial] = squared_chord(tree.points, newborn, max(drawn[trial], 0))
+                    chords[trial] = squared_chord(tree.points, newborn, max(drawn[trial], 0))
                 for trial in range(count):
-                    point, row = drawn[trial], _bin(attraction, depths[trial])
+                    point, row = drawn[trial], _bin(attraction, chords[trial])
                     level = bounds[entries[trial]] * _draw(cursor, seed)
                     if _has(targets, node, cursor[FOUND], point):
                         repeats += 1

@@ -1,5 +1,7 @@
 """The connection law of the static dual of preferential attachment."""
 
+import math
+
 import attrs
 import numpy as np
 
@@ -7,7 +9,7 @@ from hypsim.arrays import Floats
 from hypsim.component import number
 from hypsim.kernels.base import ConnectionKernel
 from hypsim.kernels.model import Model, Pairs
-from hypsim.spaces.hyperbolic import hyperbolic_distance, least_hyperbolic_distance
+from hypsim.spaces.hyperbolic import least_hyperbolic_distance
 
 
 @attrs.frozen(kw_only=True)
@@ -27,28 +29,25 @@ class HyperbolicDecay(ConnectionKernel):
     def weight(self, pairs: Pairs) -> Floats:
         if self.gamma == 0:
             return self._limit(pairs)
-        first, second = self._radii(pairs.kappa1), self._radii(pairs.kappa2)
-        return self._at_distance(hyperbolic_distance(first, second, pairs.distance), pairs.mu)
+        return self._at_distance(pairs.hyperbolic_distance, pairs.mu)
 
     def bound(self, low: Pairs, high: Pairs) -> Floats:
         if self.gamma == 0:
             return self._limit(high)
-        first = self._radii(high.kappa1), self._radii(low.kappa1)
-        second = self._radii(high.kappa2), self._radii(low.kappa2)
+        radii = low.model.radii
+        first = radii(high.kappa1), radii(low.kappa1)
+        second = radii(high.kappa2), radii(low.kappa2)
         return self._at_distance(least_hyperbolic_distance(first, second, low.distance), low.mu)
 
     def kappa_power(self, dimension: int) -> float:
         return 2 * self.gamma or dimension
 
-    def ball_radius(self, model: Model) -> float | None:
-        """The radius of κ₀, whatever μ is. At γ = 0 there is no such ball."""
-        return float(self._radii(np.array(model.kappa_min))) if self.gamma else None
+    def ball_radius(self, model: Model) -> float:
+        depth = max(math.log(self.central_degree / model.kappa_min), 0.0)
+        return depth / self.gamma if self.gamma else math.inf
 
     def parameters(self, dimension: int) -> dict[str, float]:
         return {"gamma": self.gamma}
-
-    def _radii(self, kappa: Floats) -> Floats:
-        return np.maximum(np.log(self.central_degree / kappa), 0.0) / self.gamma
 
     def _at_distance(self, distance: Floats, mu: float) -> Floats:
         return np.minimum(mu * np.exp(-self.gamma * distance), 1.0)

@@ -17,7 +17,7 @@ from hypsim.processes.attachment import PreferentialAttachment
 from hypsim.processes.births import BirthProcess
 from hypsim.sampling.sampler import sampler_for
 from hypsim.streams import Streams
-from hypsim.theory.attachment import birth_to_radius, mean_field_degree, predicted_mu
+from hypsim.theory.attachment import mean_field_degree, predicted_mu
 
 if TYPE_CHECKING:
     from hypsim.simulation import Simulation
@@ -69,18 +69,13 @@ class StaticDual(BirthProcess):
         if self.mu == "solved":
             with located("process.links"):
                 model, notes = solve_mu(sampler, model, 2 * self.links, streams.rng(purpose="mu"))
-        radii = {"radii": birth_to_radius(births, gamma)} if gamma else {}
+        radii = {"radii": model.radii(kappa)} if gamma else {}
         return network.replace(
             edges=lambda: sampler.edges(model, streams.rng(purpose="edges")),
             latent_degrees=kappa,
             node_data={**network.node_data, "birth_times": births, **radii},
             model=model,
-            info={
-                "time": end,
-                "ball_radius": float(birth_to_radius(end, gamma)) if gamma else np.inf,
-                "predicted_mu": predicted,
-                "mu_ratio": model.mu / predicted,
-            },
+            info={"time": end, "predicted_mu": predicted, "mu_ratio": model.mu / predicted},
             notes=notes,
         )
 

@@ -14,6 +14,7 @@ from hypsim.compiled.attachment import (
     link_cells,
 )
 from hypsim.compiled.tree import LEAF, Tree, build_tree
+from hypsim.compiled.vectors import largest_square
 from hypsim.kernels.model import Model, Pairs
 from hypsim.sampling.bounds import SLACK, BoundTables, false_bound, layer_tables
 
@@ -38,7 +39,7 @@ def attach_nodes(
     coordinates = model.space.coordinates(positions)
     if coordinates is not None:
         coordinates = np.require(coordinates, float, ["C", "W"])
-        longest = float(coordinates.shape[1] * np.ptp(coordinates) ** 2) or 1.0
+        longest = 4 * largest_square(coordinates) or 1.0
         attraction = _tabulate(model, longest, len(positions))
     if coordinates is None or attraction is None:
         _attach_directly(model, positions, fitness, targets, rng)
@@ -93,7 +94,7 @@ def _tabulate(model: Model, longest: float, nodes: int) -> Attraction | None:
     bits = int(np.clip(nodes.bit_length() - 5, 52 - probed.shift, 10))
     finer = probed.shift - (52 - bits)
     first = max((probed.first << finer) - (_DEEPER << bits), 1)
-    blank = np.empty((1, (probed.first + probed.upper.shape[1] << finer) - first))
+    blank = np.empty((1, ((probed.first + probed.upper.shape[1]) << finer) - first))
     chords = np.sqrt(BoundTables(52 - bits, first, blank, blank).edges)
     distances = model.space.distance_range(chords[:-1] * (1 - SLACK), chords[1:] * (1 + SLACK))
     low, high = (Pairs(model, *np.broadcast_arrays(end, _KAPPA, _KAPPA)) for end in distances)
