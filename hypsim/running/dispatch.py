@@ -75,16 +75,20 @@ def _run_on(
         try:
             fill()
             while running:
-                # Results come first, as an error can end the run.
-                for future in sorted(wait(running, return_when=FIRST_COMPLETED).done, key=_lost):
+                done = wait(running, return_when=FIRST_COMPLETED).done
+                # All that came back goes out together, so many workers cost few commits.
+                finished: Finished = []
+                for future in [future for future in done if not _lost(future)]:
+                    batch, _ = running.pop(future)
+                    outcomes, seconds = future.result()
+                    finished += zip(batch, outcomes, strict=False)
+                    left_over.extend(batch[len(outcomes) :])
+                    fitting = int(0.8 * BATCH_SECONDS * len(outcomes) / max(seconds, 1e-6))
+                    size = max(1, min(fitting, 4 * size, _LARGEST_BATCH))
+                if finished:
+                    yield finished
+                for future in filter(_lost, done):
                     batch, losses = running.pop(future)
-                    if not _lost(future):
-                        outcomes, seconds = future.result()
-                        yield list(zip(batch, outcomes, strict=False))
-                        left_over.extend(batch[len(outcomes) :])
-                        fitting = int(0.8 * BATCH_SECONDS * len(outcomes) / max(seconds, 1e-6))
-                        size = max(1, min(fitting, 4 * size, _LARGEST_BATCH))
-                        continue
                     cause = _cause_of_loss(future)
                     if len(batch) > 1:  # Halving finds the task that kills its worker, if one does.
                         submit(batch[::2])

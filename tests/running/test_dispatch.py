@@ -44,13 +44,14 @@ def test_errors_here_are_raised_as_they_are():
 
 
 @pytest.mark.parametrize("pooled", [False, True])
-def test_slow_tasks_after_quick_ones_are_reported_one_by_one(pooled):
+def test_slow_tasks_after_quick_ones_are_not_held_back(pooled):
     quick, slow = simulation(), simulation(0.06)
     tasks = [Task(slow if replica >= 300 else quick, 1, replica) for replica in range(304)]
     with ThreadPoolExecutor(2) as pool:
-        batches = list(run_tasks(tasks, pool if pooled else None))
+        batches = list(run_tasks(tasks, pool if pooled else None, jobs=1))
     assert sorted(task.replica for batch in batches for task, _ in batch) == list(range(304))
-    assert all(task.simulation is quick for batch in batches for task, _ in batch[:-1])
+    in_flight = 2 if pooled else 1
+    assert max(sum(task.simulation is slow for task, _ in batch) for batch in batches) <= in_flight
     assert len(batches) < 150
 
 
