@@ -61,6 +61,7 @@ from .observables.degrees import DegreeDistribution as DegreeDistribution
 from .observables.degrees import MeanDegree as MeanDegree
 from .observables.degrees import NeighbourDegree as NeighbourDegree
 from .observables.dimension import Dimension as Dimension
+from .observables.fit import ConnectionProbability as ConnectionProbability
 from .observables.fit import LinkPrediction as LinkPrediction
 from .observables.fit import LogLikelihood as LogLikelihood
 from .observables.lengths import EdgeLengths as EdgeLengths
@@ -76,6 +77,7 @@ from .observables.theory import EdgeAngleDensity as EdgeAngleDensity
 from .observables.theory import NearestNeighbours as NearestNeighbours
 from .parts import Parts as Parts
 from .plots.base import Plot as Plot
+from .plots.confusion import Confusion as Confusion
 from .plots.lines import Lines as Lines
 from .plots.maps import HeatMap as HeatMap
 from .plots.maps import MatrixPlot as MatrixPlot
@@ -85,6 +87,7 @@ from .plots.pictures import PoincareDisk as PoincareDisk
 from .plots.pictures import ProbabilityMatrix as ProbabilityMatrix
 from .plots.pictures import draw as draw
 from .plots.style import save_figure as save_figure
+from .plots.validation import Validation as Validation
 from .processes.attachment import PreferentialAttachment as PreferentialAttachment
 from .processes.base import GrowthProcess as GrowthProcess
 from .processes.births import BirthProcess as BirthProcess

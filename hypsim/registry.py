@@ -1,5 +1,6 @@
 """Components by name: built in, from installed plugins, and from files."""
 
+import hashlib
 import inspect
 import sys
 import traceback
@@ -150,6 +151,15 @@ def _cause(error: Exception) -> str:
     return f"{type(error).__name__}: {error}"
 
 
+def _source_hash(module: str) -> str:
+    """A plugin that is being written changes more often than its version does."""
+    top = sys.modules[module.partition(".")[0]]
+    folders = map(Path, getattr(top, "__path__", []))
+    files = sorted(file for folder in folders for file in folder.rglob("*.py"))
+    sources = (file.read_bytes() for file in files or [Path(top.__file__ or "")])
+    return hashlib.sha256(b"\0".join(sources)).hexdigest()[:12]
+
+
 @cache
 def installed() -> Registry:
     """The built-in components, and those of each installed plugin that loads."""
@@ -157,7 +167,10 @@ def installed() -> Registry:
     for point in sorted(entry_points(group=_PROJECT), key=lambda point: point.name != _PROJECT):
         origin, version = (point.dist.name, point.dist.version) if point.dist else (point.name, "")
         try:
-            registry = registry.with_classes(_offered_by(point.load()), origin, version)
+            module = point.load()
+            if point.name != _PROJECT:
+                version += f"+{_source_hash(point.module)}"
+            registry = registry.with_classes(_offered_by(module), origin, version)
         except Exception as error:
             if point.name == _PROJECT:
                 raise

@@ -1,55 +1,20 @@
 """Every built-in passes `check_component`, and each kind of mistake fails it."""
 
-import attrs
 import numpy as np
 import pytest
 
 import hypsim
 from hypsim import ComponentError, ConnectionKernel, Observable, Sphere, Transform
-from hypsim.registry import installed
 from hypsim.testing import check_component
+from tests.examples import BUILT_IN, example
 
-BUILT_IN = [entry.cls for entry in installed().entries if entry.origin == "hypsim"]
 RNG = np.random.default_rng(0)
-KEYS = {
-    "beta": 5,
-    "central_degree": 30,
-    "centres": [[0, 0, 1], [1, 0, 0]],
-    "count": 4,
-    "counts": (2, 3),
-    "gamma": 0.3,
-    "links": 3,
-    "mean": 8,
-    "observable": hypsim.MeanDegree(),
-    "range": 0.5,
-    "scale": 0.5,
-    "time": 100,
-    "value": "mean_degree",
-    "x": "nodes",
-    "y": "mean_degree",
-}
-CHOICES = {
-    "Fermi": {"beta": 5},
-    "Hyperbolic": {"beta": 5},
-    "Given": {"positions": RNG.normal(size=(300, 3))},
-    "Sequence": {"values": RNG.uniform(2, 9, 300)},
-    "File": {"example": "karate_club"},
-}
-GROWN = {"process": hypsim.PreferentialAttachment(links=3), "kernel": hypsim.PowerLaw(gamma=0.3)}
-AROUND = {
-    "PreferentialAttachment": {"kernel": GROWN["kernel"]},
-    "StaticDual": {"kernel": GROWN["kernel"]},
-    "Snapshot": GROWN,
-    "OverTime": GROWN,
-    "LinkPrediction": {"transforms": [hypsim.HoldOut()]},
-}
 
 
 @pytest.mark.parametrize("cls", BUILT_IN, ids=lambda cls: cls.__name__)
 def test_a_built_in_keeps_its_contract(cls):
-    required = [field.name for field in attrs.fields(cls) if field.default is attrs.NOTHING]
-    component = cls(**{key: KEYS[key] for key in required} | CHOICES.get(cls.__name__, {}))
-    check_component(component, **AROUND.get(cls.__name__, {}))
+    component, around = example(cls)
+    check_component(component, **around)
     assert getattr(hypsim, cls.__name__) is cls
     assert cls.__doc__
 

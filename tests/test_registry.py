@@ -112,20 +112,35 @@ def test_only_components_can_be_registered():
         installed().with_classes([dict])
 
 
-def test_installed_plugins_load_and_a_broken_one_harms_no_other(tmp_path):
-    hook = "\ndef hypsim_components():\n    return [SoftStep]"
-    for name, source in {"sound": KERNEL + hook, "broken": "import absent"}.items():
-        (tmp_path / f"{name}.py").write_text(source)
-        (info := tmp_path / f"{name}-1.0.dist-info").mkdir()
+HOOKED = KERNEL + "\ndef hypsim_components():\n    return [SoftStep]"
+
+
+def with_installed(folder, plugins, program):
+    for name, source in plugins.items():
+        (folder / f"{name}.py").write_text(source)
+        (info := folder / f"{name}-1.0.dist-info").mkdir(exist_ok=True)
         (info / "METADATA").write_text(f"Name: {name}\nVersion: 1.0\n")
         (info / "entry_points.txt").write_text(f"[hypsim]\n{name} = {name}\n")
+    command = [sys.executable, "-c", f"from hypsim.registry import installed\n{program}"]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
+
+
+def test_installed_plugins_load_and_a_broken_one_harms_no_other(tmp_path):
     program = (
-        "from hypsim.registry import installed\n"
         "print(installed().build('kernel', {'type': 'soft_step'}))\n"
         "installed().build('kernel', {'type': 'from_broken'})"
     )
-    run = subprocess.run(
-        [sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True
-    )
+    run = with_installed(tmp_path, {"sound": HOOKED, "broken": "import absent"}, program)
     assert run.stdout.startswith("SoftStep(")
     assert "The plugin broken failed to load (ModuleNotFoundError" in run.stderr
+
+
+def test_an_edited_plugin_has_another_version(tmp_path):
+    """Stored results and workers are matched by version, and must not mix across an edit."""
+    program = "print(installed().of_kind('kernel')['soft_step'].version)"
+    before, after = (
+        with_installed(tmp_path, {"sound": source}, program).stdout
+        for source in (HOOKED, HOOKED.replace("1 + ", "1.5 + "))
+    )
+    assert before[:4] == after[:4] == "1.0+"
+    assert before != after

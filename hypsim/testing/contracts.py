@@ -36,7 +36,7 @@ def check_component(component: Any, **around: Any) -> None:
     _check_keys(component)
     if component.kind == "plots":
         return
-    parts = _parts_around(component, around)
+    parts = parts_around(component, around)
     if component.kind == "space":
         _check_space(component)
     if component.kind == "kernel":
@@ -77,7 +77,7 @@ def _contents(network: Network) -> dict[str, Any]:
     return {"edges": network.edges, **network.node_arrays()}
 
 
-def _parts_around(component: Any, around: dict[str, Any]) -> dict[str, Any]:
+def parts_around(component: Any, around: dict[str, Any]) -> dict[str, Any]:
     """A simulation's arguments, with only those defaults that something uses."""
     is_step = component.kind in ("transforms", "observables")
     needs = component.needs() if is_step else frozenset()
