@@ -39,6 +39,7 @@ def example(cls, nodes=300):
     chosen = {
         "Fermi": lambda: {"beta": 5},
         "Hyperbolic": lambda: {"beta": 5},
+        "PowerLaw": lambda: {"gamma": 0.3},
         "Given": lambda: {"positions": rng.normal(size=(nodes, 3))},
         "Sequence": lambda: {"values": rng.uniform(2, 9, nodes)},
         "File": lambda: {"example": "karate_club"},
