@@ -24,15 +24,13 @@ BETA_RANGE = (0.1, 10.0)
 """The least and the greatest β/D that is inferred."""
 
 _FIRST_BETA = 1.5
-_ENTROPY = (
-    0.75  # A Gaussian fits a node's true posterior badly, so a weight of 1 gives too low a β.
-)
+_ENTROPY = 0.75  # A Gaussian fits a node's posterior badly, so a weight of 1 gives too low a β.
+_COOLING = 0.1  # The share of that weight which is left at the end.
 _WIDEST = 0.7
-_BLUR = 0.2
+_BLUR = 0.2  # In widths. It tames the pull of two nodes that are drawn very close.
 _STRIDE, _MOMENTUM = 0.05, 0.8
 _JUMP_EVERY = 10
 _COOLING_FROM, _JUMPS_UNTIL = 0.6, 0.95
-_COOLING = 0.1
 _CHEAP_PAIRS = 10_000  # A step's fixed cost is about that of this many pairs.
 
 
@@ -96,6 +94,7 @@ class Ascent:
         )
         pulls = _tangent(pulls, drawn) * (self.beta * widths)[:, None]
 
+        # Damped Newton steps in reach and β. A width settles where pull and entropy balance.
         self.information += 0.1 * (own_information - self.information)
         newton = missing_degree / (self.information + 1.0)
         self.reach += np.clip(0.15 * (1 - 0.9 * cooled) * newton, -0.5, 0.5) / self.beta

@@ -9,8 +9,8 @@ import numpy as np
 from hypsim.arrays import Floats
 from hypsim.calibration.mean_degree import solve_mu
 from hypsim.embedding.ascent import BETA_RANGE, Ascent
-from hypsim.embedding.evidence import Points
-from hypsim.embedding.likelihood import linked, log_likelihood
+from hypsim.embedding.evidence import Points, weigh
+from hypsim.embedding.likelihood import linked
 from hypsim.embedding.start import first_positions
 from hypsim.errors import HypsimError, InputError
 from hypsim.kernels.model import Model
@@ -37,8 +37,9 @@ def fit_model(
         for index in range(steps):
             ascent.step(index, steps)
             bar.update()
+    _check_fit(network, ascent.points, rng)
     model, kappa = _model(ascent.points, float(network.degrees.mean()), rng)
-    fitted = network.replace(
+    return network.replace(
         positions=ascent.centres,
         latent_degrees=kappa,
         node_data={key: values for key, values in network.node_data.items() if key != "radii"},
@@ -46,8 +47,6 @@ def fit_model(
         parts=Parts(network.parts.given | {"space": space, "kernel": model.kernel}),
         notes=(*network.notes, *_cautions(ascent, rng)),
     )
-    _check_fit(fitted, rng)
-    return fitted
 
 
 def _check_fittable(network: Network, space: Sphere) -> None:
@@ -97,11 +96,11 @@ def _cautions(ascent: Ascent, rng: np.random.Generator) -> list[str]:
     return notes
 
 
-def _check_fit(fitted: Network, rng: np.random.Generator) -> None:
-    """Refuse a fit that is worse than giving all pairs one probability."""
-    edges, pairs = len(fitted.edges), math.comb(fitted.nodes, 2)
+def _check_fit(network: Network, points: Points, rng: np.random.Generator) -> None:
+    """Refuse a fit that is clearly worse than giving all pairs one probability."""
+    edges, pairs = len(network.edges), math.comb(network.nodes, 2)
     baseline = edges * math.log(edges / pairs) + (pairs - edges) * math.log1p(-edges / pairs)
-    if not log_likelihood(fitted, rng) > 1.05 * baseline:
+    if not -weigh(network, points, 4.0, rng).losses().sum() > 1.05 * baseline:
         raise HypsimError(
             "The embedding did not converge: it explains the links worse than a random graph "
             "does. Give it more steps, or leave beta to be inferred."

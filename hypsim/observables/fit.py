@@ -21,7 +21,8 @@ _ODDS = 10 ** (np.arange(-12, 25) / 3)  # The centres of the bins of (1 − p)/p
 class LogLikelihood(Observable):
     """Σ ln p over the edges plus Σ ln(1 − p) over the other pairs, and `.log_loss`: −that / M.
 
-    It is exact up to 4,000 nodes. Above, the second sum is estimated without bias.
+    It is exact up to 4,000 nodes. Above, the second sum is estimated without bias. It is −inf if
+    a pair goes against a probability that rounds to 0 or 1.
     """
 
     requires = ("edges", "probabilities")
