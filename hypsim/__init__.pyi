@@ -115,7 +115,10 @@ from .transforms.base import Transform as Transform
 from .transforms.branch import Branch as Branch
 from .transforms.embed import Embed as Embed
 from .transforms.embed import Twin as Twin
+from .transforms.embed import embed as embed
+from .transforms.embed import twin as twin
 from .transforms.hold_out import HoldOut as HoldOut
+from .transforms.hold_out import held_out_edges as held_out_edges
 from .transforms.largest_component import LargestComponent as LargestComponent
 from .transforms.largest_component import component_labels as component_labels
 from .transforms.renormalise import Renormalise as Renormalise
