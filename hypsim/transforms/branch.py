@@ -56,10 +56,10 @@ class Branch(ScaleChange):
     def rescale(self, network: Network, rng: np.random.Generator) -> Network:
         model, positions, _ = network.geometry()
         power = additive_power(model)
-        self._check_memory(network)
         spacing = np.minimum(_local_spacing(positions) * model.radius, 1.0)
         layer, ancestry = network, [np.arange(network.nodes, dtype=np.int32)]
-        for _ in range(self.layers):
+        for left in range(self.layers, 0, -1):
+            self._check_memory(layer, left)
             splits = rng.random(layer.nodes) < self.probability
             children = _children(layer, splits, spacing[ancestry[0]], power, rng)
             ancestry = [level.repeat(1 + splits) for level in ancestry]
@@ -83,10 +83,11 @@ class Branch(ScaleChange):
         free = (key for level in count(1) if (key := f"level_{level}") not in taken)
         return [next(free) for _ in range(self.layers)]
 
-    def _check_memory(self, network: Network) -> None:
-        growth = (1 + self.probability) ** self.layers
+    def _check_memory(self, network: Network, left: int) -> None:
+        """It is asked before each layer, as the mean degree can rise by more than the inflation."""
+        growth = (1 + self.probability) ** left
         node_bytes = 100 + 8 * self.layers + 48 * network.geometry()[1].shape[1]
-        edges = len(network.edges) * self.inflation**self.layers
+        edges = len(network.edges) * self.inflation**left
         if growth * (network.nodes * node_bytes + 48 * edges) > memory():
             raise InputError(
                 f"would give about {growth * network.nodes:.3g} nodes, whose network will not "

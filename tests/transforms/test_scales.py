@@ -10,10 +10,12 @@ from hypsim.kernels.base import ConnectionKernel
 from hypsim.kernels.fermi import Fermi, Hyperbolic
 from hypsim.layouts.clusters import Clusters
 from hypsim.network import Network
+from hypsim.observables.fit import LinkPrediction
 from hypsim.observables.scaling import RescaledCurves
 from hypsim.simulation import Simulation
 from hypsim.spaces.sphere import Sphere
 from hypsim.transforms.branch import Branch, _log_shares, at_least_one
+from hypsim.transforms.hold_out import HoldOut
 from hypsim.transforms.renormalise import Renormalise
 from hypsim.transforms.scales import nearby_blocks
 
@@ -196,6 +198,14 @@ def test_any_size_of_block_works(size):
     assert np.isfinite(merged.probabilities()).all()
 
 
+def test_a_rising_mean_degree_is_stopped_before_memory_runs_out(monkeypatch):
+    monkeypatch.setattr("hypsim.transforms.branch.memory", lambda: 10**7)
+    keys = {"degrees": Constant(mean=4)}
+    assert sample(50, 1, 1.5, Branch(layers=8), **keys).nodes == 12_800
+    with pytest.raises(InputError, match="not fit in memory"):
+        sample(50, 1, math.inf, Branch(layers=8), **keys)
+
+
 class Gaussian(ConnectionKernel):
     def weight(self, pairs):
         return np.exp(-(pairs.scaled_distance**2))
@@ -210,5 +220,7 @@ def test_what_has_no_meaning_is_refused():
         simulation(50, 1, 2, Renormalise(by="labels"))
     with pytest.raises(InputError, match="no single value of 'positions'"):
         sample(50, 1, 2, Renormalise(by="positions"))
+    with pytest.raises(InputError, match="needs hold_out"):
+        simulation(50, 1, 2, HoldOut(), Renormalise(), observables=[LinkPrediction()])
     with pytest.raises(InputError, match="only one of size and by"):
         Renormalise(size=2, by="labels")
