@@ -3,7 +3,7 @@
 import numpy as np
 
 from hypsim.arrays import Integers
-from hypsim.compiled.jit import fast_jit, jit
+from hypsim.compiled.jit import jit
 
 
 @jit
@@ -17,13 +17,21 @@ def neighbour_sums(edges: Integers, values: Integers) -> Integers:
     return sums
 
 
-@fast_jit
-def end_moments(edges: Integers, values: Integers, centre: float) -> tuple[float, float]:
-    """About a centre: the sum of the products of each edge's two values, and of their squares."""
+@jit
+def degree_correlation(edges: Integers, degrees: Integers) -> float:
+    """Pearson's correlation of the degrees at the ends of the edges, or nan if none differ.
+
+    Degrees are taken about a whole number near their mean, so that nothing large cancels.
+    """
+    total, ends = 0, max(2 * len(edges), 1)
+    for degree in degrees:
+        total += degree * degree
+    centre = (total + ends // 2) // ends
     products = squares = 0.0
+    for degree in degrees:
+        squares += float(degree) * (degree - centre) ** 2
     for edge in range(len(edges)):
-        first = values[np.uint64(edges[edge, 0])] - centre
-        second = values[np.uint64(edges[edge, 1])] - centre
-        products += first * second
-        squares += first * first + second * second
-    return products, squares
+        first, second = np.uint64(edges[edge, 0]), np.uint64(edges[edge, 1])
+        products += (degrees[first] - centre) * (degrees[second] - centre)
+    shift = float(total - centre * ends) ** 2 / ends
+    return (2 * products - shift) / (squares - shift) if squares else np.nan

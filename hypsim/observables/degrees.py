@@ -1,13 +1,12 @@
 """Observables of the degrees."""
 
-import math
 from abc import ABC
 
 import attrs
 import numpy as np
 
 from hypsim.arrays import Floats, Integers
-from hypsim.compiled.neighbour_sums import end_moments, neighbour_sums
+from hypsim.compiled.neighbour_sums import degree_correlation, neighbour_sums
 from hypsim.component import whole
 from hypsim.machine import thread_map, threads
 from hypsim.network import Network
@@ -100,7 +99,4 @@ class Assortativity(Observable):
     """Pearson's correlation of the degrees at an edge's two ends. It is nan if none differ."""
 
     def measure(self, network: Network, rng: np.random.Generator) -> float:
-        edges, degrees = network.edges, network.degrees
-        mean_at_ends = int(degrees @ degrees) / max(2 * len(edges), 1)
-        products, squares = end_moments(edges, degrees, mean_at_ends)
-        return 2 * products / squares if squares else math.nan
+        return degree_correlation(network.edges, network.degrees)

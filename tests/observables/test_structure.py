@@ -145,6 +145,12 @@ def test_a_regular_graph_has_no_assortativity():
     assert math.isnan(measured(Assortativity(), network_of(nx.cycle_graph(9))))
 
 
+def test_a_huge_hub_does_not_overflow_assortativity():
+    leaves = np.arange(1, 4_000_000)
+    star = Network(nodes=4_000_000, edges=np.column_stack([0 * leaves, leaves]))
+    assert measured(Assortativity(), star) == pytest.approx(-1)
+
+
 def test_logarithmic_bins():
     network = large()
     degrees = network.degrees
