@@ -14,6 +14,7 @@ from hypsim.transforms.hold_out import held_out_edges
 from hypsim.transforms.scales import distinct_edges
 
 _UNIFORM_PAIRS = 10**6
+_FEWEST_SAMPLED = 25
 _ODDS = 10 ** (np.arange(-12, 25) / 3)  # The centres of the bins of (1 − p)/p.
 
 
@@ -38,7 +39,8 @@ class ConnectionProbability(Observable):
 
     For `fermi` those odds are χ^β. The curve `.model` is the pairs' mean p, which the first
     follows if the model is right. Odds below 10⁻⁴ share a bin, and those above 10⁸ are left out.
-    It is exact up to 4,000 nodes, and samples the unlinked pairs above.
+    It is exact up to 4,000 nodes, and samples the unlinked pairs above. Bins that the sample
+    barely reaches are then left out.
     """
 
     requires = ("edges", "probabilities")
@@ -48,12 +50,15 @@ class ConnectionProbability(Observable):
 
         def tally(chances: Floats, stands_for: Floats) -> Floats:
             bins = np.searchsorted(-limits, -chances)
-            terms = stands_for, stands_for * chances
+            terms = stands_for, stands_for * chances, None
             return np.array([np.bincount(bins, term, len(limits) + 1)[:-1] for term in terms])
 
         edges = tally(network.pair_probabilities(*network.edges.T), np.ones(len(network.edges)))
-        pairs, expected = edges + sum_over_unlinked(network, tally, rng)
+        unlinked = sum_over_unlinked(network, tally, rng)
+        pairs, expected, _ = edges + unlinked
         filled = pairs > 0
+        if network.nodes > EXACT_UP_TO:  # The sample holds every pair with odds below 1.
+            filled &= (_ODDS < 1) | (unlinked[2] >= _FEWEST_SAMPLED)
         labels = "odds against a link, (1 − p)/p", "share of pairs linked"
         return {
             key: Curve(_ODDS[filled], links[filled] / pairs[filled], *labels)

@@ -117,3 +117,15 @@ def test_the_connection_probability_follows_the_right_model_only():
     assert worst_gap(network) < 0.15
     colder = attrs.evolve(network.model, kernel=Fermi(beta=3.5))
     assert worst_gap(network.replace(model=colder)) > 0.3
+
+
+def test_a_lone_edge_in_a_bin_that_the_sample_misses_is_not_a_share_of_one():
+    network = planted(5000, 1, 6)
+    far = (
+        np.abs(np.log(network.pair_probabilities(0, np.arange(1, network.nodes)) / 1e-8)).argmin()
+        + 1
+    )
+    network = network.replace(edges=np.vstack([network.edges, [0, far]]))
+    curve = measure(ConnectionProbability(), network)[""]
+    assert curve.x.max() > 1000
+    assert curve.y[curve.x > 1000].max() < 0.01
