@@ -1,5 +1,6 @@
 """Expected degrees and expected edges between groups: exact for few nodes, near-linear for many."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,9 +16,10 @@ EXACT_UP_TO = 5000
 _STANDARD_ERRORS = 6.0
 _PILOT_ROWS = 64
 _ENTRY_COST = 12  # A row of N / this many entries costs as much as a row of every pair.
+_NOTHING = 1e-250
 _BLOCK_SAMPLES = 4e6
 
-Blocks = tuple[Integers, Integers, Floats]
+BlockSums = tuple[Integers, Integers, Floats]
 """Two groups, the first no greater than the second, and the edges between them."""
 
 
@@ -38,14 +40,11 @@ def expected_degrees(
     partners = Partners.build(model, positions, kappa) if len(kappa) > EXACT_UP_TO else None
     guess = None if guess is None else guess[active]
     if partners is not None:
+        estimate = partial(_estimate, partners, kappa, tolerance, guess)
         # Under a heavy tail the rows are long, and every pair may be less work than they are.
         pilot = np.arange(len(kappa)) % (len(kappa) // _PILOT_ROWS) == 0
-        entries = _estimate(partners, kappa, tolerance, guess, pilot)[2] / pilot.sum()
-        if entries * _ENTRY_COST < len(kappa):
-            everyone = np.ones(len(kappa), bool)
-            degrees[active], margins[active], _ = _estimate(
-                partners, kappa, tolerance, guess, everyone
-            )
+        if estimate(pilot)[2] / pilot.sum() * _ENTRY_COST < len(kappa):
+            degrees[active], margins[active], _ = estimate(np.ones(len(kappa), bool))
             return degrees, margins
     degrees[active] = AllPairs(model.space, positions).degrees(model, kappa)
     return degrees, margins
@@ -66,13 +65,14 @@ def _estimate(
         variances[:, rows.nodes] = rows.variances(terms)
         return len(terms)
 
+    # The two levels are the rows' grain and faint, and start as these shares of the degree.
     shares = np.array([[1 / 4], [1 / 100]]) * tolerance
     levels = shares * (np.full(len(kappa), 1 / tolerance) if guess is None else guess)
     entries, most = 0, 200.0 if guess is None else 100 / tolerance  # The first levels are a guess.
     while chosen.any():
         entries += sum(partners.map(measure, chosen * levels[0], levels[1], most=most))
         margins = _STANDARD_ERRORS * np.sqrt(variances.sum(axis=0)) + doubts
-        chosen, most = margins > tolerance * degrees, np.inf
+        chosen, most = margins > tolerance * degrees + _NOTHING, np.inf
         # Each level is lowered by as much as the variance that it causes is too large.
         scale = np.maximum(degrees, margins)[chosen]
         allowed = (tolerance * scale / _STANDARD_ERRORS) ** 2 / 5
@@ -81,7 +81,7 @@ def _estimate(
     return degrees, margins, entries
 
 
-def expected_blocks(model: Model, positions: Floats, kappa: Floats, groups: Integers) -> Blocks:
+def expected_blocks(model: Model, positions: Floats, kappa: Floats, groups: Integers) -> BlockSums:
     """The expected edges within and between groups, which are numbered from 0. Zeros are left out.
 
     They are exact for up to 5,000 nodes. For more they are unbiased, and a sum S has a standard
@@ -99,7 +99,7 @@ def expected_blocks(model: Model, positions: Floats, kappa: Floats, groups: Inte
     return _joined([tuple(column[within] for column in everything), between])
 
 
-def sum_blocks(first: Integers, second: Integers, weights: Floats) -> Blocks:
+def sum_blocks(first: Integers, second: Integers, weights: Floats) -> BlockSums:
     """Add up weights by unordered pair of groups."""
     low, high = np.minimum(first, second), np.maximum(first, second)
     size = int(high.max(initial=0)) + 1
@@ -119,12 +119,12 @@ def _linkable(model: Model, positions: Floats, kappa: Floats) -> tuple[Any, Floa
     return active, positions[active], kappa[active]
 
 
-def _joined(pieces: list[Any]) -> Blocks:
+def _joined(pieces: list[Any]) -> BlockSums:
     nothing = np.empty(0, int), np.empty(0, int), np.empty(0)
     return sum_blocks(*map(np.concatenate, zip(nothing, *pieces, strict=True)))
 
 
-def _exact_blocks(model: Model, positions: Floats, kappa: Floats, groups: Integers) -> Blocks:
+def _exact_blocks(model: Model, positions: Floats, kappa: Floats, groups: Integers) -> BlockSums:
     order = np.argsort(groups, kind="stable")
     ordered = groups[order]
     opens = np.flatnonzero(np.diff(ordered, prepend=-1))
@@ -143,13 +143,13 @@ def _exact_blocks(model: Model, positions: Floats, kappa: Floats, groups: Intege
 
 def _sampled_blocks(
     partners: Partners, kappa: Floats, groups: Integers, likely: float
-) -> tuple[Blocks, float]:
+) -> tuple[BlockSums, float]:
     """Sample more and more finely, until no entry stands for more than a set share of the total.
 
     `likely` is a guess at the total. Returns the most that an entry stands for, too.
     """
 
-    def reduce(rows: Rows) -> tuple[Blocks, float]:
+    def reduce(rows: Rows) -> tuple[BlockSums, float]:
         terms = rows.terms(partners.model, rows.spread(kappa), kappa.take(rows.partners))
         return sum_blocks(rows.spread(groups), groups.take(rows.partners), terms), rows.doubts.sum()
 
@@ -159,6 +159,6 @@ def _sampled_blocks(
         pieces, doubts = zip(*partners.map(reduce, grains, grains / 16, once=True), strict=True)
         blocks = _joined(list(pieces))
         total = blocks[2].sum()
-        if grain <= total / _BLOCK_SAMPLES + 1e-280 or not any(doubts):
+        if grain <= total / _BLOCK_SAMPLES + _NOTHING or not any(doubts):
             return blocks, grain
         likely = total + grain  # The sample may have missed about that much.

@@ -31,17 +31,17 @@ class SparseSystem:
 
     def scale(self, kappa: Floats, factors: Floats, tolerance: float, stride: float) -> Floats:
         """Move κ until each degree has changed by its factor."""
-        return self.solve(
-            kappa, np.maximum(self._evaluate(kappa)[0], 1e-200) * factors, tolerance, stride
-        )
+        goals = np.maximum(self._evaluate(kappa)[0], 1e-200) * factors
+        return self.solve(kappa, goals, tolerance, stride)
 
-    def solve(self, kappa: Floats, goals: Floats, tolerance: float, stride: float = 1.5) -> Floats:
+    def solve(self, kappa: Floats, goals: Floats, tolerance: float, stride: float = 1.0) -> Floats:
         """Move κ until each degree is near its goal, or the steps run out.
 
         It solves ln(degree) = ln(goal) for ln κ. Each node has its own trust radius, which shrinks
-        when the node overshoots, so that one hard node does not hold back the rest.
+        when the node overshoots, so that one hard node does not hold back the rest. It starts at
+        `stride` times the largest.
         """
-        log_kappa, reach = np.log(kappa), np.full(len(kappa), stride)
+        log_kappa, reach = np.log(kappa), np.full(len(kappa), stride * _REACH)
         steps: Floats = np.zeros(len(kappa))
         before = steps
         for _ in range(_STEPS):
@@ -96,9 +96,8 @@ class SparseSystem:
             first, second = rows.spread(kappa), kappa.take(rows.partners)
 
             def slope(first: Floats, second: Floats) -> Floats:
-                return (
-                    np.maximum(rows.terms(self.model, first, second) - terms[batch], 0.0) / _NUDGE
-                )
+                rise = rows.terms(self.model, first, second) - terms[batch]
+                return np.maximum(rise, 0.0) / _NUDGE
 
             slopes = slope(first * (1 + _NUDGE), second)
             own[rows.nodes] = rows.sums(slopes)
@@ -111,7 +110,6 @@ class SparseSystem:
         rows = self.batches[0]
         some = slice(None, None, 1 + len(rows.partners) // 200)
         first, second = rows.spread(kappa)[some], kappa[rows.partners[some]]
-        one, other = self.model.weights(
-            rows.distance[some], first * [[1], [2]], second * [[2], [1]]
-        )
+        doubled = first * [[1], [2]], second * [[2], [1]]
+        one, other = self.model.weights(rows.distance[some], *doubled)
         return bool((np.abs(one - other) <= 1e-6 * one).all())

@@ -10,7 +10,7 @@ from hypsim.calibration.all_pairs import AllPairs
 from hypsim.calibration.expected import EXACT_UP_TO, expected_degrees
 from hypsim.calibration.newton import SparseSystem, ran_away
 from hypsim.calibration.partners import Partners
-from hypsim.calibration.softening import approaches, profile
+from hypsim.calibration.softening import STEEPENING, approaches, profile
 from hypsim.degrees.feasibility import why_impossible
 from hypsim.errors import InputError
 from hypsim.kernels.model import Model
@@ -18,7 +18,7 @@ from hypsim.kernels.model import Model
 BYTES_A_NODE = 2500
 """Roughly the peak memory of a calibration."""
 
-_SAMPLES = 10
+_REFINEMENTS = 10
 _RESAMPLES = 4
 _MOST_ENTRIES = 3e8
 _MARGIN_SHARE = 0.45  # Of the tolerance. The rest is for the noise of the estimate before.
@@ -63,6 +63,7 @@ def calibrate_nodes(
         raise InputError("the targets must be one finite number, 0 or more, for each node.")
     if reason := why_impossible(targets):
         raise InputError(reason)
+    check_kernel(model)
     tolerance = tolerance or (1e-3 if len(targets) <= EXACT_UP_TO else 1e-2)
     active = np.flatnonzero(targets)
     kappa = np.zeros(len(targets))
@@ -72,9 +73,11 @@ def calibrate_nodes(
     _check_coincident(model, positions, targets * (1 + tolerance))
     if start is not None:
         start = np.where(start[active] > 0, start[active], targets)
-    model, kappa[active], errors = _solve(model, positions, targets, tolerance, start)
-    worst = np.abs(errors).argmax()
-    if abs(errors[worst]) > tolerance:
+    problem = _Problem(model, AllPairs(model.space, positions), targets)
+    model, kappa[active], errors = problem.solve(tolerance, start)
+    if (error := float(np.abs(errors).max())) > tolerance:
+        # A node that falls short drags others over their targets, so it is the likelier cause.
+        worst = errors.argmin() if errors.min() < -tolerance else errors.argmax()
         raise InputError(
             f"no latent degrees were found that meet the targets within {tolerance:g}. Node "
             f"{active[worst]} stays near an expected degree of "
@@ -82,83 +85,86 @@ def calibrate_nodes(
             f"The kernel {model.kernel.type_name()!r} may not reach that at any κ, or be too "
             'close to a hard threshold. Change the targets or the kernel, or use "mean".'
         )
-    return Calibrated(model, kappa, float(abs(errors[worst])))
+    return Calibrated(model, kappa, error)
 
 
-def _solve(
-    model: Model, positions: Floats, targets: Floats, tolerance: float, start: Floats | None
-) -> tuple[Model, Floats, Floats]:
-    """The model, κ, and each node's relative error, which is within tolerance unless it failed.
+@attrs.frozen(eq=False)
+class _Problem:
+    """Nodes whose targets are all positive."""
 
-    Newton's method runs on a sparse sample of the pairs. The true degrees then say by what factor
-    each sampled one must still change. Where that stalls, a new and finer sample is drawn.
-    """
-    pairs = AllPairs(model.space, positions)
-    kappa, grain = targets if start is None else start, _GRAIN
-    *softened, model = approaches(attrs.evolve(model, kappa_min=float(kappa.min())))
-    if start is None:
-        gentlest = [*softened, model][0]
-        kappa = _sample(pairs, gentlest, kappa, targets, grain).solve(kappa, targets, 0.3)
-    for stage, gentler in enumerate(softened):
-        kappa = _settle(pairs, gentler, kappa, targets, grain, 1.5 * 0.5**stage)[1]
-    stride = 1.5 * 0.5 ** len(softened)
-    for _ in range(_SAMPLES):
-        system, kappa = _settle(pairs, model, kappa, targets, grain, stride)
-        error, falling = np.inf, True
-        while falling:
-            model = attrs.evolve(model, kappa_min=float(kappa.min()))
-            degrees, margins = _true_degrees(pairs, model, kappa, targets, tolerance)
-            errors = (degrees - targets + np.copysign(margins, degrees - targets)) / targets
-            last, error = error, np.abs(errors).max()
-            if error <= tolerance:
-                return model, kappa, errors
-            if falling := error < min(0.7 * last, 0.5):
-                system = attrs.evolve(system, model=model)
-                kappa = system.scale(kappa, targets / degrees, tolerance / 5, stride)
-        if ran_away(kappa):
-            break
-        grain *= 0.6
-        del system
-    return model, kappa, errors
+    model: Model
+    pairs: AllPairs
+    targets: Floats
+
+    def solve(self, tolerance: float, start: Floats | None) -> tuple[Model, Floats, Floats]:
+        """The model, κ, and each node's relative error, which is in tolerance unless it failed.
+
+        Newton's method runs on a sparse sample of the pairs. The true degrees then say by what
+        factor each sampled one must still change. Where that stalls, a finer sample is drawn.
+        """
+        targets, grain = self.targets, _GRAIN
+        kappa = targets if start is None else start
+        stages = approaches(_with_rim(self.model, kappa))
+        if start is None:
+            kappa = self._sample(stages[0], kappa, grain).solve(kappa, targets, 0.3)
+        for stage, gentler in enumerate(stages[:-1]):
+            kappa = self._settle(gentler, kappa, grain, STEEPENING**-stage)[1]
+        stride = STEEPENING ** (1 - len(stages))
+        for _ in range(_REFINEMENTS):
+            system, kappa = self._settle(self.model, kappa, grain, stride)
+            error, falling = np.inf, True
+            while falling:
+                model = _with_rim(self.model, kappa)
+                degrees, margins = self._true_degrees(model, kappa, tolerance)
+                errors = (degrees - targets + np.copysign(margins, degrees - targets)) / targets
+                last, error = error, np.abs(errors).max()
+                if error <= tolerance:
+                    return model, kappa, errors
+                if falling := error < min(0.7 * last, 0.5):
+                    system = attrs.evolve(system, model=model)
+                    kappa = system.scale(kappa, targets / degrees, tolerance / 5, stride)
+            if ran_away(kappa):
+                break
+            grain *= 0.6
+            del system  # It is large.
+        return model, kappa, errors
+
+    def _true_degrees(self, model: Model, kappa: Floats, tolerance: float) -> tuple[Floats, Floats]:
+        if len(kappa) <= EXACT_UP_TO:
+            return self.pairs.degrees(model, kappa), np.zeros(len(kappa))
+        allowed = _MARGIN_SHARE * tolerance
+        return expected_degrees(model, self.pairs.positions, kappa, allowed, self.targets)
+
+    def _settle(
+        self, stage: Model, kappa: Floats, grain: float, stride: float
+    ) -> tuple[SparseSystem, Floats]:
+        """Sample and solve, until κ has moved so little that the sample still describes it."""
+        attempts = 0
+        while True:
+            attempts += 1
+            system = self._sample(stage, kappa, grain)
+            solved = system.solve(kappa, self.targets, 0.02, stride)
+            moves, kappa = np.abs(np.log(solved / kappa)), solved
+            settled = moves.max() < 1.5 and moves.mean() < 0.2
+            if settled or attempts == _RESAMPLES or ran_away(kappa):
+                return system, kappa
+            del system
+
+    def _sample(self, stage: Model, kappa: Floats, grain: float) -> SparseSystem:
+        """A sparse system for a stage, in which each node has the partners to reach its target."""
+        model, targets = _with_rim(self.model, kappa), self.targets
+        grains = grain * np.minimum(targets, np.sqrt(targets * targets.mean()))
+        cover = np.minimum(3 * targets + 8, (targets + len(targets) - 1) / 2)
+        if partners := Partners.build(model, self.pairs.positions, kappa, roomy=True):
+            most = min(12 / grain, max(_MOST_ENTRIES / len(kappa), 200)) + 4 * targets
+            batches = partners.map(lambda rows: rows, grains, grains / 16, cover=cover, most=most)
+        else:
+            batches = self.pairs.thinned(_with_rim(stage, kappa), kappa, grains / 16, cover)
+        return SparseSystem(_with_rim(stage, kappa), list(batches))
 
 
-def _true_degrees(
-    pairs: AllPairs, model: Model, kappa: Floats, targets: Floats, tolerance: float
-) -> tuple[Floats, Floats]:
-    if len(kappa) <= EXACT_UP_TO:
-        return pairs.degrees(model, kappa), np.zeros(len(kappa))
-    return expected_degrees(model, pairs.positions, kappa, _MARGIN_SHARE * tolerance, targets)
-
-
-def _settle(
-    pairs: AllPairs, model: Model, kappa: Floats, targets: Floats, grain: float, stride: float
-) -> tuple[SparseSystem, Floats]:
-    """Sample and solve, until κ has moved so little that the sample still describes it."""
-    attempts = 0
-    while True:
-        attempts += 1
-        system = _sample(pairs, model, kappa, targets, grain)
-        solved = system.solve(kappa, targets, 0.02, stride)
-        moves, kappa = np.abs(np.log(solved / kappa)), solved
-        settled = moves.max() < 1.5 and moves.mean() < 0.2
-        if settled or attempts == _RESAMPLES or ran_away(kappa):
-            return system, kappa
-        del system  # It is large.
-
-
-def _sample(
-    pairs: AllPairs, model: Model, kappa: Floats, targets: Floats, grain: float
-) -> SparseSystem:
-    """A sparse system, in which each node has enough partners to reach its target."""
-    model = attrs.evolve(model, kappa_min=float(kappa.min()))
-    grains = grain * np.minimum(targets, np.sqrt(targets * targets.mean()))
-    cover = np.minimum(3 * targets + 8, (targets + len(targets) - 1) / 2)
-    partners = Partners.build(model, pairs.positions, kappa, roomy=True)
-    if partners is None:
-        return SparseSystem(model, list(pairs.thinned(model, kappa, grains / 16, cover)))
-    most = min(12 / grain, max(_MOST_ENTRIES / len(kappa), 200)) + 4 * targets
-    batches = partners.map(lambda rows: rows, grains, grains / 16, cover=cover, most=most)
-    return SparseSystem(model, list(batches))
+def _with_rim(model: Model, kappa: Floats) -> Model:
+    return attrs.evolve(model, kappa_min=float(kappa.min()))
 
 
 def _check_coincident(model: Model, positions: Floats, ceilings: Floats) -> None:

@@ -85,22 +85,18 @@ class Partners:
             tables = np.zeros((len(layers), len(layers)), np.int64)
         else:
             layers = build_layers(coordinates, kappa, _TABLED_RATIO, np.ones(len(kappa)))
-            tables = np.zeros((len(layers), len(layers)), np.int64)
-            first, second = np.triu_indices(len(layers))
-            tables[first, second] = tables[second, first] = np.arange(len(first))
-            bounds = layer_tables(
-                model, longest, layers.kappa_ranges[np.column_stack([first, second])]
-            )
-            if bounds is None:
+            both = np.column_stack(np.triu_indices(len(layers)))
+            if not (bounds := layer_tables(model, longest, layers.kappa_ranges[both])):
                 return None
+            tables = np.empty((len(layers), len(layers)), np.int64)
+            tables[tuple(both.T)] = tables.T[tuple(both.T)] = np.arange(len(both))
         tree = layers.tree
         sizes = (tree.end - tree.start)[: len(layers)]
         relative = kappa[tree.order] / layers.kappa_ranges[:, 1].repeat(sizes)
         appeal = np.append(0.0, np.cumsum(relative ** _tail_power(model, longest, least) + 1e-3))
         alone = np.arange(len(kappa))
-        upper = np.maximum.accumulate(np.minimum(bounds.upper[:, ::-1], 1.0), axis=1)[
-            :, ::-1
-        ].copy()
+        falling = np.maximum.accumulate(bounds.upper[:, ::-1], axis=1)[:, ::-1]
+        upper = np.ascontiguousarray(np.minimum(falling, 1.0))
         if roomy:
             fall = _STEEPEST * model.kappa_power / 2 * np.log(bounds.edges[1:])
             upper = np.exp(np.maximum.accumulate(np.log(upper + 1e-300) + fall, axis=1) - fall)

@@ -9,7 +9,8 @@ from hypsim.arrays import Floats
 from hypsim.kernels.model import Model, Pairs
 
 _GENTLE = 5.0  # Up to this β/D, or its like, a kernel needs no softening.
-_STRIDE = 2.0
+STEEPENING = 2.0
+"""The ratio of one stage's steepness to that of the one before."""
 
 
 @attrs.frozen(kw_only=True)
@@ -43,6 +44,9 @@ def approaches(model: Model) -> list[Model]:
     pairs, weights = profile(model)
     slopes = np.abs(np.diff(weights) / np.diff(np.log(pairs.distance)))
     steepness = 4 * slopes.max() / model.kappa_power
-    stages = math.ceil(math.log(max(steepness / _GENTLE, 1), _STRIDE))
+    stages = math.ceil(math.log(max(steepness / _GENTLE, 1), STEEPENING))
     fields = attrs.asdict(model, recurse=False) | {"edge": pairs.scaled_distance[slopes.argmax()]}
-    return [*(Softened(**fields, share=_STRIDE**-stage) for stage in range(stages, 0, -1)), model]
+    return [
+        *(Softened(**fields, share=STEEPENING**-stage) for stage in range(stages, 0, -1)),
+        model,
+    ]

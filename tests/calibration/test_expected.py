@@ -15,6 +15,7 @@ CASES = {
     "heavy tail": {"kernel": Fermi(beta=3), "degrees": Pareto(mean=10, exponent=2.1)},
     "hot": {"kernel": Fermi(beta=0.5), "dimension": 1, "degrees": Pareto(mean=6)},
     "hard": {"kernel": Fermi(beta=math.inf), "degrees": Poisson(mean=3)},
+    "very cold": {"kernel": Fermi(beta=500), "degrees": Pareto(mean=2)},
     "tight": {"layout": Clusters(count=15, dispersion=0.02), "degrees": Pareto(mean=6, exponent=4)},
     "D = 5": {"dimension": 5, "degrees": Exponential(mean=6)},
     "hyperbolic": {"kernel": Hyperbolic(beta=5), "degrees": Pareto(mean=6)},
@@ -66,8 +67,10 @@ def test_sampled_degrees_keep_within_their_margins(case, tolerance):
     degrees, margins = expected_degrees(*network.geometry(), tolerance)
     truth = probabilities.sum(axis=1)
     assert (np.abs(degrees - truth) <= margins + 1e-10 * truth).all()
-    assert (margins <= tolerance * degrees).all()
-    assert np.mean(degrees[truth > 0] / truth[truth > 0]) == pytest.approx(1, abs=tolerance / 50)
+    assert (margins <= tolerance * degrees + 1e-250).all()
+    assert np.mean(degrees[truth > 1e-200] / truth[truth > 1e-200]) == pytest.approx(
+        1, abs=tolerance / 50
+    )
 
 
 @pytest.mark.usefixtures("sampled")

@@ -77,7 +77,7 @@ def assert_calibrated(network, tolerance=1e-3):
     "kernel",
     [
         *(Fermi(beta_per_dimension=ratio) for ratio in (0.5, 1, 1.5, 3.5, 20, 250)),
-        Hyperbolic(beta_per_dimension=3.5),
+        *(Hyperbolic(beta_per_dimension=ratio) for ratio in (3.5, 20)),
         Lopsided(),
         Unbounded(),
         Tent(),
@@ -151,7 +151,7 @@ def test_drawn_degrees_follow_their_targets():
 
 def test_a_solution_is_a_good_start(monkeypatch):
     network = simulate().sample(seed=1)
-    monkeypatch.setattr(nodes, "_SAMPLES", 1)
+    monkeypatch.setattr(nodes, "_REFINEMENTS", 1)
     model, positions, kappa = network.geometry()
     again = calibrate_nodes(model, positions, network.target_degrees, start=kappa)
     assert np.median(np.abs(again.kappa / kappa - 1)) < 1e-3
