@@ -92,7 +92,7 @@ def expected_blocks(model: Model, positions: Floats, kappa: Floats, groups: Inte
     partners = Partners.build(model, positions, kappa) if len(kappa) > EXACT_UP_TO else None
     if partners is None:
         return _exact_blocks(model, positions, kappa, groups)
-    everything, grain = _sampled_blocks(partners, kappa, groups, float(len(kappa)))
+    everything, grain = _sampled_blocks(partners, kappa, groups, 2.0 * len(kappa))
     within = everything[0] == everything[1]
     likely = everything[2][~within].sum() + grain
     between, _ = _sampled_blocks(partners.outside(groups), kappa, groups, likely)
@@ -156,7 +156,7 @@ def _sampled_blocks(
     while True:
         grain = likely / _BLOCK_SAMPLES / 2
         grains = np.full(len(kappa), grain)
-        pieces, doubts = zip(*partners.map(reduce, grains, grains / 16, once=True), strict=True)
+        pieces, doubts = zip(*partners.map(reduce, grains, grains / 2, once=True), strict=True)
         blocks = _joined(list(pieces))
         total = blocks[2].sum()
         if grain <= total / _BLOCK_SAMPLES + _NOTHING or not any(doubts):
