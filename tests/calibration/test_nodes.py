@@ -18,6 +18,7 @@ from hypsim.layouts.clusters import Clusters
 from hypsim.layouts.uniform import Uniform
 from hypsim.network import Network
 from hypsim.simulation import Simulation
+from hypsim.spaces.base import Space
 from hypsim.spaces.sphere import Sphere
 
 
@@ -216,3 +217,19 @@ def test_what_cannot_work_is_refused_before_the_run(changes, message):
 def test_targets_out_of_reach_are_never_a_quiet_miss(changes, message):
     with pytest.raises(InputError, match=f"degrees.calibrate: .*{message}"):
         simulate(**changes).sample(seed=1)
+
+
+@attrs.frozen(kw_only=True)
+class Square(Space):
+    """It has no coordinates, and so no tree."""
+
+    def sample(self, count, rng):
+        return rng.random((count, self.dimension))
+
+    def distance(self, first, second):
+        return np.abs(first - second).max(axis=-1)
+
+
+def test_a_space_with_no_tree_is_calibrated_too():
+    simulation = Simulation(nodes=300, space=Square(dimension=2), degrees=PARETO, kernel=COLD)
+    assert_calibrated(simulation.sample(seed=1))
