@@ -1,7 +1,7 @@
 """The errors that hypsim raises on purpose."""
 
 import difflib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 
 
@@ -39,6 +39,13 @@ def located(key: str = "", file: object = "") -> Iterator[None]:
         error.key = ".".join(filter(None, [key, error.key]))
         error.file = error.file or str(file)
         raise
+
+
+def refuse_unknown(keys: Iterable[str], known: Collection[str]) -> None:
+    """Raise InputError for the first key that is not a known one."""
+    for key in keys:
+        if key not in known:
+            raise InputError(f"unknown key. {suggest(key, known)}", key)
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

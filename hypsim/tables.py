@@ -13,7 +13,7 @@ import cattrs
 import numpy as np
 
 from hypsim.component import Component
-from hypsim.errors import InputError, located, suggest
+from hypsim.errors import InputError, located, refuse_unknown
 
 Built = TypeVar("Built")
 
@@ -96,11 +96,10 @@ def from_table(cls: type[Built], table: object, folder: Path = Path()) -> Built:
     if not isinstance(table, Mapping):
         raise _wrong(table, "a table")
     fields = keys(cls)
+    refuse_unknown(table, fields)
     values = {}
     for key, value in table.items():
         with located(key):
-            if key not in fields:
-                raise InputError(f"unknown key. {suggest(key, fields)}")
             values[key] = _converter(folder).structure(value, fields[key].type or Any)
     for key, field in fields.items():
         if key not in values and field.default is attrs.NOTHING:

@@ -14,18 +14,15 @@ import numpy as np
 from hypsim.arrays import Array, Floats, Integers
 from hypsim.compiled.partners import Guide, draw_rows, row_sums, row_variances
 from hypsim.compiled.tree import Tree
-from hypsim.compiled.vectors import largest_square
 from hypsim.kernels.model import Model
 from hypsim.machine import thread_map
-from hypsim.sampling.bounds import kappa_scales, layer_tables, scaled_table
-from hypsim.sampling.layers import build_layers
+from hypsim.sampling.tree_sampler import TreeSampler
 
 Result = TypeVar("Result")
 
 _ENTRIES_AT_ONCE = 2**15
 _STEEPEST = 3.5  # The power of κ at which roomy bounds fall.
 _ROWS_A_TASK = 2048
-_SCALED_RATIO, _TABLED_RATIO = 4.0, 1.6  # How much κ varies within a layer.
 
 
 @attrs.frozen(eq=False)
@@ -73,23 +70,11 @@ class Partners:
 
         `roomy` rows reach past the edge of a steep kernel, so that they still serve once κ moves.
         """
-        coordinates = model.space.coordinates(positions)
-        if coordinates is None:
+        sampler = TreeSampler.build(model, positions, kappa)
+        if sampler is None:
             return None
-        coordinates = np.require(coordinates, float, ["C", "W"])
-        longest = 4 * largest_square(coordinates) or 1.0
-        least = float(kappa.min())
-        if bounds := scaled_table(model, longest, least, float(kappa.max())):
-            scales = kappa_scales(model, kappa, least)
-            layers = build_layers(coordinates, kappa, _SCALED_RATIO, scales)
-            tables = np.zeros((len(layers), len(layers)), np.int64)
-        else:
-            layers = build_layers(coordinates, kappa, _TABLED_RATIO, np.ones(len(kappa)))
-            both = np.column_stack(np.triu_indices(len(layers)))
-            if not (bounds := layer_tables(model, longest, layers.kappa_ranges[both])):
-                return None
-            tables = np.empty((len(layers), len(layers)), np.int64)
-            tables[tuple(both.T)] = tables.T[tuple(both.T)] = np.arange(len(both))
+        sampler, bounds = sampler.serving(model)
+        layers, longest, least = sampler.layers, sampler.longest, float(kappa.min())
         tree = layers.tree
         sizes = (tree.end - tree.start)[: len(layers)]
         relative = kappa[tree.order] / layers.kappa_ranges[:, 1].repeat(sizes)
@@ -100,7 +85,7 @@ class Partners:
         if roomy:
             fall = _STEEPEST * model.kappa_power / 2 * np.log(bounds.edges[1:])
             upper = np.exp(np.maximum.accumulate(np.log(upper + 1e-300) + fall, axis=1) - fall)
-        guide = Guide(bounds.shift, bounds.first, upper, tables, appeal, alone, alone + 1)
+        guide = Guide(bounds.shift, bounds.first, upper, sampler.table_of, appeal, alone, alone + 1)
         return cls(model, positions, tree, guide)
 
     def outside(self, groups: Integers) -> "Partners":

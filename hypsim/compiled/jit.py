@@ -54,8 +54,7 @@ def fast_jit(function: Function) -> Function:
 def inline(function: Function) -> Function:
     """Compile a small helper of other compiled functions. It cannot allocate arrays."""
     # Without the runtime, passing an array costs no atomic reference count.
-    options = {"forceinline": True, "_nrt": False, "no_cpython_wrapper": True}
-    return cast(Function, numba.njit(function, error_model="numpy", **options))
+    return cast(Function, numba.njit(function, error_model="numpy", forceinline=True, _nrt=False))
 
 
 def on_first_compile(announce: Callable[[], None]) -> None:

@@ -4,7 +4,6 @@ The coarsest communities are placed by a Laplacian eigenmap. Each finer level st
 parents' places. Its nodes then move to shorten their edges, and are spread out again, in turns.
 """
 
-import math
 from functools import cache
 
 import numpy as np
@@ -59,9 +58,9 @@ def _place(level: Level, space: Sphere, rng: np.random.Generator) -> Floats:
 
 def _sizes(level: Level, space: Sphere) -> Floats:
     """The radius of each node's share of the sphere, by volume."""
-    dimension = space.dimension
-    unit_ball = math.pi ** (dimension / 2) / math.gamma(dimension / 2 + 1)
-    return (level.volumes / level.volumes.sum() * space.volume / unit_ball) ** (1 / dimension)
+    return (level.volumes / level.volumes.sum() * space.volume / space.unit_ball) ** (
+        1 / space.dimension
+    )
 
 
 def _slack(level: Level, space: Sphere) -> Floats:

@@ -9,7 +9,6 @@ from hypsim.arrays import Floats
 from hypsim.component import number
 from hypsim.kernels.base import ConnectionKernel
 from hypsim.kernels.model import Model, Pairs
-from hypsim.spaces.hyperbolic import least_hyperbolic_distance
 
 
 @attrs.frozen(kw_only=True)
@@ -34,10 +33,7 @@ class HyperbolicDecay(ConnectionKernel):
     def bound(self, low: Pairs, high: Pairs) -> Floats:
         if self.gamma == 0:
             return self._limit(high)
-        radii = low.model.radii
-        first = radii(high.kappa1), radii(low.kappa1)
-        second = radii(high.kappa2), radii(low.kappa2)
-        return self._at_distance(least_hyperbolic_distance(first, second, low.distance), low.mu)
+        return self._at_distance(low.least_hyperbolic_distance(high), low.mu)
 
     def kappa_power(self, dimension: int) -> float:
         return 2 * self.gamma or dimension

@@ -13,7 +13,6 @@ from hypsim.errors import InputError
 from hypsim.kernels.base import ConnectionKernel
 from hypsim.kernels.model import Model, Pairs
 from hypsim.spaces.base import Space
-from hypsim.spaces.hyperbolic import least_hyperbolic_distance
 from hypsim.spaces.sphere import Sphere
 
 _COLDNESS = number(above=0, infinite=True)
@@ -83,11 +82,7 @@ class Hyperbolic(ThermalKernel):
         return self._at_distance(pairs.hyperbolic_distance, pairs.model)
 
     def bound(self, low: Pairs, high: Pairs) -> Floats:
-        radii = low.model.radii
-        first = radii(high.kappa1), radii(low.kappa1)
-        second = radii(high.kappa2), radii(low.kappa2)
-        nearest = least_hyperbolic_distance(first, second, low.distance, self.zeta)
-        return self._at_distance(nearest, low.model)
+        return self._at_distance(low.least_hyperbolic_distance(high), low.model)
 
     def check(self, space: Space) -> None:
         super().check(space)

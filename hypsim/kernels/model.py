@@ -9,7 +9,7 @@ import numpy as np
 from hypsim.arrays import Floats
 from hypsim.errors import ComponentError
 from hypsim.spaces.base import Space
-from hypsim.spaces.hyperbolic import hyperbolic_distance
+from hypsim.spaces.hyperbolic import hyperbolic_distance, least_hyperbolic_distance
 
 if TYPE_CHECKING:
     from hypsim.kernels.base import ConnectionKernel
@@ -132,6 +132,13 @@ class Pairs:
         radii = self.model.radii
         zeta = self.model.kernel.zeta
         return hyperbolic_distance(radii(self.kappa1), radii(self.kappa2), self.distance, zeta)
+
+    def least_hyperbolic_distance(self, high: "Pairs") -> Floats:
+        """No more than any distance in H^(D+1) from these pairs up to `high`: for a `bound`."""
+        radii = self.model.radii
+        first = radii(high.kappa1), radii(self.kappa1)
+        second = radii(high.kappa2), radii(self.kappa2)
+        return least_hyperbolic_distance(first, second, self.distance, self.model.kernel.zeta)
 
     def describe(self, index: int) -> str:
         """One pair in words, for an error message."""

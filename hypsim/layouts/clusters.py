@@ -180,11 +180,10 @@ def _nested(
 ) -> tuple[Floats, Integers]:
     """Positions in nested clusters, and the nearest of the last level's centres."""
     dimension = space.dimension
-    unit_ball = math.pi ** (dimension / 2) / math.gamma(dimension / 2 + 1)
     centres = even_centres(counts[0], dimension)
     width = (space.volume / counts[0]) ** (1 / dimension)  # Of a cube with one cluster's share.
     for children, dispersion in zip(counts[1:], dispersions, strict=False):
-        radius = dispersion * width / unit_ball ** (1 / dimension)
+        radius = dispersion * width / space.unit_ball ** (1 / dimension)
         centres = _around(centres, radius * even_ball(children, dimension))
         width *= dispersion / children ** (1 / dimension)
     spread = 2 * math.sin(dispersions[-1] * width / math.sqrt(2 * math.pi) / 2)

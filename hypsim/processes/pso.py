@@ -93,8 +93,8 @@ class PSO(BirthProcess):
         if heat == 0 or math.isclose(heat, 1):
             return np.full(len(times), -np.inf)
         if heat < 1:
-            ball = (4 * math.pi) ** (dimension / 2) / math.gamma(dimension / 2 + 1)  # of radius 2
-            share = ball / Sphere(dimension=dimension).volume / np.sinc(heat)
+            sphere = Sphere(dimension=dimension)
+            share = 2**dimension * sphere.unit_ball / sphere.volume / np.sinc(heat)
         else:
             power = 0.5 / self.temperature
             share = 2**power * mean_attraction(power, dimension)

@@ -14,9 +14,9 @@ from hypsim.compiled.attachment import (
     link_cells,
 )
 from hypsim.compiled.tree import LEAF, Tree, build_tree
-from hypsim.compiled.vectors import largest_square
 from hypsim.kernels.model import Model, Pairs
 from hypsim.sampling.bounds import SLACK, BoundTables, false_bound, layer_tables
+from hypsim.sampling.layers import tree_coordinates
 
 _NODES_AT_ONCE = 2**16  # Compiled code cannot be interrupted, so it works in short runs.
 _DEEPER = 20  # Octaves added below the static sampler's table, to part near from coincident nodes.
@@ -36,17 +36,14 @@ def attach_nodes(
     that finds no node in range.
     """
     seed = rng.integers(2**64, dtype=np.uint64)
-    coordinates = model.space.coordinates(positions)
-    if coordinates is not None:
-        coordinates = np.require(coordinates, float, ["C", "W"])
-        longest = 4 * largest_square(coordinates) or 1.0
-        attraction = _tabulate(model, longest, len(positions))
-    if coordinates is None or attraction is None:
+    located = tree_coordinates(model.space, positions)
+    attraction = located and _tabulate(model, located[1], len(positions))
+    if not (located and attraction):
         _attach_directly(model, positions, fitness, targets, rng)
     elif fitness is None and _is_flat(attraction):
         attach_by_degree(targets, seed)
     else:
-        tree = build_tree(coordinates, np.zeros(len(positions), np.uint8), np.ones(len(positions)))
+        tree = build_tree(located[0], np.zeros(len(positions), np.uint8), np.ones(len(positions)))
         growth = _start(tree, fitness, targets)
         while growth.cursor[NODE] < len(positions):
             stop = min(int(growth.cursor[NODE]) + _NODES_AT_ONCE, len(positions))

@@ -7,6 +7,8 @@ import numpy as np
 
 from hypsim.arrays import Floats, Integers
 from hypsim.compiled.tree import Tree, build_tree
+from hypsim.compiled.vectors import largest_square
+from hypsim.spaces.base import Space
 
 _MOST_LAYERS = 30
 
@@ -32,6 +34,15 @@ class Layers:
             cells = (tree.child[cells[~small], None] + np.arange(2)).ravel()
         cells = np.concatenate(done)
         return cells[np.argsort(tree.start[cells])]
+
+
+def tree_coordinates(space: Space, positions: Floats) -> tuple[Floats, float] | None:
+    """The space's coordinates, if it has any, and a squared chord that none exceeds."""
+    coordinates = space.coordinates(positions)
+    if coordinates is None:
+        return None
+    coordinates = np.require(coordinates, float, ["C", "W"])
+    return coordinates, 4 * largest_square(coordinates) or 1.0
 
 
 def build_layers(coordinates: Floats, kappa: Floats, ratio: float, scales: Floats) -> Layers:

@@ -1,13 +1,12 @@
 """The near-linear sampler. docs/algorithms.md describes it."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 
 import attrs
 import numpy as np
 
 from hypsim.arrays import Floats, Integers
-from hypsim.compiled.vectors import largest_square
 from hypsim.compiled.walk import ROW, Bounds, propose, settle
 from hypsim.kernels.model import Model, Pairs, least_positive
 from hypsim.sampling.base import Piece, Sampler, Stratum, TooManyPairs, draw_pieces
@@ -18,7 +17,7 @@ from hypsim.sampling.bounds import (
     layer_tables,
     scaled_table,
 )
-from hypsim.sampling.layers import Layers, build_layers
+from hypsim.sampling.layers import Layers, build_layers, tree_coordinates
 
 # One tight table makes up for wide layers. A table for each pair of layers needs narrow ones.
 _SCALED_RATIO = 2.8
@@ -41,11 +40,10 @@ class TreeSampler(Sampler):
     @classmethod
     def build(cls, model: Model, positions: Floats, kappa: Floats) -> "TreeSampler | None":
         """A sampler, or None if the space has no coordinates or the kernel no bound."""
-        coordinates = model.space.coordinates(positions)
-        if coordinates is None or not kappa.any():
+        located = tree_coordinates(model.space, positions)
+        if located is None or not kappa.any():
             return None
-        coordinates = np.require(coordinates, float, ["C", "W"])
-        longest = 4 * largest_square(coordinates) or 1.0
+        coordinates, longest = located
         graded = kappa if model.kernel.uses_kappa else np.ones(len(kappa))
         least = least_positive(graded)
         table = scaled_table(model, longest, least, float(graded.max()))
@@ -58,8 +56,17 @@ class TreeSampler(Sampler):
         layers = build_layers(coordinates, graded, _TABLED_RATIO, np.ones(len(kappa)))
         return cls(positions, kappa, layers, longest, False)
 
+    @cached_property
+    def table_of(self) -> Integers:
+        """For each pair of layers, the row of the tables that bounds it."""
+        rows = np.zeros((len(self.layers),) * 2, np.int64)
+        if not self.scaled:
+            both = np.triu_indices(len(rows))
+            rows[both] = rows.T[both] = np.arange(len(both[0]))
+        return rows
+
     def pieces(self, model: Model, boost: float) -> Sequence[Piece]:
-        sampler, tables = self._serving(model)
+        sampler, tables = self.serving(model)
         bounds = tables.for_walk(boost)
         return [
             partial(sampler._draw, model, bounds, boost, layer, cell, 1, 0)
@@ -72,7 +79,7 @@ class TreeSampler(Sampler):
         """Take every so many nodes along each layer's curve, and a share of their pairs."""
         if share > 0.2:
             return super().survey(model, rng, share, limit)
-        sampler, tables = self._serving(model)
+        sampler, tables = self.serving(model)
         tree, greatest = sampler.layers.tree, sampler.layers.kappa_ranges[:, 1]
         sizes = tree.end[: len(greatest)] - tree.start[: len(greatest)]
         # A hub stands for many edges, so more of the hubs are taken, with fewer of their pairs.
@@ -100,9 +107,9 @@ class TreeSampler(Sampler):
         ]
 
     def is_scaled(self, model: Model) -> bool:
-        return self._serving(model)[0].scaled
+        return self.serving(model)[0].scaled
 
-    def _serving(self, model: Model) -> tuple["TreeSampler", BoundTables]:
+    def serving(self, model: Model) -> tuple["TreeSampler", BoundTables]:
         """This model's tables, and a sampler on these nodes that can use them."""
         if self._tabulated and self._tabulated[0] is model:
             return self, self._tabulated[1]
@@ -117,7 +124,7 @@ class TreeSampler(Sampler):
         # The kernel looked like a function of χ only under the μ that this was built with.
         rebuilt = self.build(model, self.positions, self.kappa)
         assert rebuilt is not None
-        return rebuilt._serving(model)
+        return rebuilt.serving(model)
 
     def _draw(
         self,
@@ -131,10 +138,8 @@ class TreeSampler(Sampler):
         seed: np.uint64,
         limit: float,
     ) -> Integers:
-        tree, count = self.layers.tree, len(self.layers)
-        roots = np.arange(layer, count)
-        tables = 0 * roots if self.scaled else roots + layer * (2 * count - layer - 1) // 2
-        targets = np.column_stack([roots, tables])
+        tree = self.layers.tree
+        targets = np.column_stack([np.arange(len(self.layers)), self.table_of[layer]])[layer:]
         origin = (0,) * (len(tree.points) - 1)
         room, filled = _FIRST_ROOM, -1
         while filled < 0:

@@ -9,7 +9,7 @@ from typing import Any
 import attrs
 
 from hypsim.component import whole
-from hypsim.errors import InputError, located, suggest
+from hypsim.errors import InputError, located, refuse_unknown, suggest
 from hypsim.plots.base import Plot
 from hypsim.registry import Registry
 from hypsim.running.parcels import registry_with
@@ -69,7 +69,7 @@ def read_scenario(
         for key in [key for key in changes if not _PER_CASE_KEY.fullmatch(key)]:
             with located(key):
                 tables = _changed(tables, key, changes.pop(key))
-        _refuse_unknown(tables, [*_PER_CASE, *keys(_Settings), "cases", "plots"])
+        _check_keys(tables, [*_PER_CASE, *keys(_Settings), "cases", "plots"])
         settings = _settings(_Settings, tables, folder)
         for suffix in set(settings.export) - set(EXPORTS):
             raise InputError(f"cannot be {suffix!r}. {suggest(suffix, EXPORTS)}", "export")
@@ -102,12 +102,10 @@ def read_plots(tables: Table, registry: Registry, folder: Path) -> tuple[Plot, .
     return tuple(plots)
 
 
-def _refuse_unknown(table: Any, known: list[str]) -> None:
+def _check_keys(table: Any, known: list[str]) -> None:
     if not isinstance(table, Mapping):
         raise InputError(f"must be a table, not {table!r}.")
-    for key in table:
-        if key not in known:
-            raise InputError(f"unknown key. {suggest(key, known)}", key)
+    refuse_unknown(table, known)
 
 
 def _refuse_replaced_everywhere(tables: Table) -> None:
@@ -128,7 +126,7 @@ def _merged_cases(tables: Table) -> dict[str, Table]:
     with located("cases"):
         for table in entries_of(tables.get("cases", [])):
             with located(str(table.get("name", "")) if isinstance(table, Mapping) else ""):
-                _refuse_unknown(table, [*_PER_CASE, "name", "remove"])
+                _check_keys(table, [*_PER_CASE, "name", "remove"])
                 case = _settings(_CaseSettings, table)
                 if not case.name or case.name in cases:
                     raise InputError("each case needs a name of its own.", "name")

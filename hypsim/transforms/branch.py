@@ -136,8 +136,7 @@ def _children(
     model = rescaled(model, len(child_kappa) / parent.nodes, child_kappa)
 
     # Siblings are about as far apart as the nodes that `renormalise` would pair.
-    unit_ball = math.pi ** (dimension / 2) / math.gamma(dimension / 2 + 1)
-    apart = (2 * rng.standard_exponential(parent.nodes) / unit_ball) ** (1 / dimension)
+    apart = (2 * rng.standard_exponential(parent.nodes) / model.space.unit_ball) ** (1 / dimension)
     apart = np.minimum(apart * spacing / model.radius, 1.0)
     aside: Floats = rng.standard_normal(positions.shape)
     aside -= np.einsum("ij,ij->i", aside, positions)[:, None] * positions

@@ -8,7 +8,7 @@ import numpy as np
 
 from hypsim.component import number, whole
 from hypsim.embedding.fit import fit_model
-from hypsim.errors import InputError, suggest
+from hypsim.errors import InputError, refuse_unknown
 from hypsim.io.read import read_network
 from hypsim.machine import thread_limit
 from hypsim.network import Network
@@ -61,8 +61,7 @@ class Twin(Transform):
 
 def embed(source: Any, *, seed: int | None = None, jobs: int | None = None, **keys: Any) -> Network:
     """Embed a Network, or anything that `read_network` takes, with the keys of `Embed`."""
-    for key in sorted(keys.keys() - (known := attrs.fields_dict(Embed)).keys()):
-        raise InputError(f"unknown key. {suggest(key, known)}", key)
+    refuse_unknown(keys, attrs.fields_dict(Embed))
     transform, network = Embed(**keys), read_network(source)
     with thread_limit(jobs):
         embedded = transform.apply(network, _rng(seed))
