@@ -9,6 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from hypsim.cli import reference
+from hypsim.registry import Registry, installed
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)([^\n]*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -51,3 +54,10 @@ def test_links_and_named_scenarios_exist(page):
     links = [page.parent / link for link in re.findall(r"\]\((?!http|#)([^)#]+)", text)]
     scenarios = [ROOT / name for name in re.findall(r"scenarios/[\w-]+\.toml", text)]
     assert [path for path in links + scenarios if not path.exists()] == []
+
+
+def test_the_reference_is_current():
+    """Renew it with `hypsim list --markdown > docs/reference.md`, where no plugin is installed."""
+    built_in = Registry(tuple(entry for entry in installed().entries if entry.origin == "hypsim"))
+    page = "\n".join(reference.markdown(built_in, reference.KINDS)).rstrip()
+    assert (ROOT / "docs" / "reference.md").read_text(encoding="utf-8").rstrip() == page
