@@ -8,11 +8,11 @@ import numpy as np
 
 from hypsim.errors import InputError
 from hypsim.io.listing import Listing
-from hypsim.io.options import ReadOptions, find_column, plain
+from hypsim.io.options import Column, ReadOptions, find_column, plain
 from hypsim.textfiles.table import MOST_TITLE_ROWS, Table, cell_at, is_number, is_word
 
 _NOUN = "(?:node|vertex|id|name|airport)"
-_ROW_TITLES = ("id", "index", "row", "edge", "edgeid")
+_ROW_TITLES = ("id", "index", "row", "edge", "edgeid", "unnamed0")
 _ENDS = [
     re.compile(f"{_NOUN}*(?:{words}){_NOUN}*|{_NOUN}+[{marks}]")
     for words, marks in [
@@ -36,7 +36,7 @@ def find_header(table: Table, options: ReadOptions) -> Header:
 
     def is_known(row: list[str]) -> bool:
         wanted = set(map(plain, _wanted_titles(options)))
-        return wanted <= set(map(plain, row)) if wanted else bool(_titled_ends(row))
+        return wanted <= set(map(plain, row)) if wanted else bool(titled_ends(row))
 
     titles = table.split(table.preamble[-1]) if table.preamble else []
     commented = is_known(titles) and (not head or len(titles) == len(head[0]))
@@ -57,7 +57,7 @@ def _wanted_titles(options: ReadOptions) -> list[str]:
     return [column for column in options.columns or () if isinstance(column, str)]
 
 
-def _titled_ends(titles: list[str]) -> list[int]:
+def titled_ends(titles: list[str]) -> list[int]:
     """The two columns whose titles are words such as source and target, if there are any."""
     found = [[c for c, title in enumerate(titles) if end.fullmatch(plain(title))] for end in _ENDS]
     return [columns[0] for columns in found] if all(found) else []
@@ -80,15 +80,19 @@ def _untitled_rows(table: Table) -> int:
     return max(table.rows_above_numbers(), titles + bool(indexed and len(head[titles]) > 2))
 
 
+def chosen_ends(chosen: tuple[Column, Column], titles: list[str], width: int) -> list[int]:
+    columns = [find_column(column, titles, width, "columns") for column in chosen]
+    if columns[0] == columns[1]:
+        raise InputError("must list two different columns.", "columns")
+    return columns
+
+
 def find_ends(table: Table, header: Header, options: ReadOptions) -> list[int]:
     """The two columns of node names, counted from 0."""
     width = int(table.widths[header.rows :].max(initial=len(header.titles)))
     if options.columns:
-        columns = [find_column(c, header.titles, width, "columns") for c in options.columns]
-        if columns[0] == columns[1]:
-            raise InputError("must list two different columns.", "columns")
-        return columns
-    if titled := _titled_ends(header.titles):
+        return chosen_ends(options.columns, header.titles, width)
+    if titled := titled_ends(header.titles):
         return titled
     body = table.head[header.rows :]
     if _is_matrix(table, header.rows, width):

@@ -10,6 +10,7 @@ import numpy as np
 from hypsim.arrays import Integers
 from hypsim.errors import InputError
 from hypsim.io.cells import NO_NAME, from_cells, is_stamped, read_table
+from hypsim.io.edge_columns import refuse_doubtful_columns
 from hypsim.io.edge_headers import (
     find_ends,
     find_header,
@@ -39,6 +40,7 @@ def read_edge_list(path: Path, options: ReadOptions) -> Listing:
     names = from_cells(table.texts(samples), path)
     listing = Listing(nodes=len(names), names=names, pairs=pairs)
     _refuse_line_breaks(table, header.rows, listing)
+    refuse_doubtful_columns(table, header, columns, listing, options)
     listing.set_aside(header_rows=header.rows, weights=_valued_rows(table, header.rows, columns))
     if header.rows:
         _drop_stray_headers(listing, [cell_at(header.titles, column) for column in columns])

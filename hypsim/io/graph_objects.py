@@ -21,7 +21,7 @@ def read_object(graph: Any) -> Listing:
         return _from_scipy(graph)
     raise InputError(
         f"cannot read a network from a {type(graph).__name__}. Give a path, a networkx or igraph "
-        "graph, or a scipy.sparse matrix."
+        "graph, a scipy.sparse matrix, or pairs in an array, a list or a DataFrame."
     )
 
 

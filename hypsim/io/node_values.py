@@ -13,7 +13,7 @@ from hypsim.errors import InputError, located
 from hypsim.io.cells import NO_NAME
 from hypsim.io.listing import Listing
 from hypsim.io.options import ReadOptions, find_column, plain
-from hypsim.io.parameters import stated_model, stated_space
+from hypsim.io.parameters import stated_model, stated_parts
 from hypsim.parts import Parts
 from hypsim.spaces.sphere import Sphere
 from hypsim.textfiles.numbers import as_numbers
@@ -72,15 +72,18 @@ def node_fields(listing: Listing, options: ReadOptions) -> dict[str, Any]:
         table = numbers("positions")
     else:
         return fields
-    space = stated_space(listing.parameters, table.shape[1])
+    stated = stated_parts(listing.parameters, listing.notes)
+    space = stated.get("space", Sphere(dimension=max(table.shape[1] - 1, 1)))
+    if space is None:
+        return fields | {"positions": table}
     with located("positions"):
-        if options.positions is None and isinstance(space, Sphere):
-            _refuse_off_sphere(table, columns.get("positions", []))
+        if isinstance(space, Sphere):
+            _check_on_sphere(table, columns.get("positions", []), listing, options)
         fields["positions"] = space.as_positions(table)
     parts: dict[str, Any] = {"space": space}
-    if "latent_degrees" in fields or "kernel" in listing.parameters:
+    if all(stated.values()) and ("latent_degrees" in fields or "kernel" in listing.parameters):
         kappa = fields.get("latent_degrees", np.ones(listing.nodes))
-        if model := stated_model(listing.parameters, space, kappa):
+        if model := stated_model(listing.parameters, space, stated.get("kernel"), kappa):
             fields["model"], parts["kernel"] = model, model.kernel
     return fields | {"parts": Parts(parts)}
 
@@ -122,14 +125,26 @@ def _numbers(listing: Listing, title: str) -> Floats:
     return np.column_stack([as_numbers(axis, where) for axis in zip(*values, strict=True)])
 
 
-def _refuse_off_sphere(table: Floats, titles: list[str]) -> None:
-    """Columns that were taken by their titles alone may be flat coordinates, or degrees."""
+def _check_on_sphere(
+    table: Floats, titles: list[str], listing: Listing, options: ReadOptions
+) -> None:
+    """Columns may hold degrees, or another space's coordinates. If chosen, they get a note."""
     lengths = np.linalg.norm(table, axis=1)
-    if lengths.max() > (7 if table.shape[1] == 1 else 1.01 * lengths.min()):
+    if table.shape[1] == 1:
+        fits = lengths.max() <= 7 and re.fullmatch(_TITLES["angle"], plain(titles[0]))
+        change = "read as radians on a circle"
+    else:
+        fits = lengths.max() <= 1.01 * lengths.min()
+        change = "scaled onto a sphere"
+    if fits:
+        return
+    if options.positions is None:
         raise InputError(
-            f"{', '.join(titles)} holds neither radians nor vectors of one length. Set positions = "
-            f"{titles} to use it all the same, or positions = [] to read none."
+            f"{', '.join(titles)} holds neither radians titled Theta nor vectors of one length. "
+            f"Set positions = {titles} to have it {change}, or positions = [] to keep it unchanged "
+            "in node_data. A .graphml or .npz file keeps a model's own space."
         )
+    listing.notes.append(f"the positions in {', '.join(titles)} were {change}.")
 
 
 def _on_globe(latitude: Floats, longitude: Floats) -> Floats:

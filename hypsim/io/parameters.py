@@ -9,6 +9,7 @@ import attrs
 
 from hypsim.arrays import Floats
 from hypsim.errors import InputError
+from hypsim.kernels.base import ConnectionKernel
 from hypsim.kernels.fermi import Fermi
 from hypsim.kernels.model import Model, least_positive
 from hypsim.registry import installed
@@ -36,12 +37,28 @@ def model_parameters(model: Model) -> dict[str, Any]:
     return values
 
 
-def stated_space(parameters: Mapping[str, Any], columns: int) -> Space:
-    """The space of positions that have this many columns."""
-    return _part(parameters, "space") or Sphere(dimension=max(columns - 1, 1))
+def stated_parts(parameters: Mapping[str, Any], notes: list[str]) -> dict[str, Any]:
+    """The space and the kernel, if stated. One that cannot be built is None, and gets a note."""
+    parts: dict[str, Any] = {}
+    for kind in ("space", "kernel"):
+        if not (text := str(parameters.get(kind, ""))).startswith("{"):
+            continue
+        try:
+            parts[kind] = installed().build(kind, json.loads(text))
+        except json.JSONDecodeError:
+            raise InputError("is not whole. Write the file again.", kind) from None
+        except InputError as error:
+            parts[kind] = None
+            notes.append(
+                f"its {kind}, {text}, is unknown ({error}) The arrays are whole, but the network "
+                "has no model. Install the plugin to get it."
+            )
+    return parts
 
 
-def stated_model(parameters: Mapping[str, Any], space: Space, kappa: Floats) -> Model | None:
+def stated_model(
+    parameters: Mapping[str, Any], space: Space, kernel: ConnectionKernel | None, kappa: Floats
+) -> Model | None:
     """The model that the parameters describe, or None if they describe none."""
     if "mu" not in parameters or not {"beta", "kernel"} & parameters.keys():
         return None
@@ -63,18 +80,8 @@ def stated_model(parameters: Mapping[str, Any], space: Space, kappa: Floats) -> 
     radius = next((key for key in _RADIUS if key in parameters), "radius")
     model = Model(
         space=space,
-        kernel=_part(parameters, "kernel") or Fermi(beta=positive("beta")),
+        kernel=kernel or Fermi(beta=positive("beta")),
         radius=positive(radius, space.radius(len(kappa))),
         mu=positive("mu"),
     )
     return attrs.evolve(model, kappa_min=positive("kappa_min", least_positive(kappa)))
-
-
-def _part(parameters: Mapping[str, Any], kind: str) -> Any:
-    text = str(parameters.get(kind, ""))
-    if not text.startswith("{"):
-        return None
-    try:
-        return installed().build(kind, json.loads(text))
-    except json.JSONDecodeError:
-        raise InputError("is not whole. Write the file again.", kind) from None

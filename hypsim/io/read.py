@@ -17,6 +17,7 @@ from hypsim.io.listing import Listing
 from hypsim.io.node_tables import COORDINATE_SUFFIXES, join_node_table, read_node_table
 from hypsim.io.node_values import node_fields
 from hypsim.io.options import ReadOptions
+from hypsim.io.pair_tables import holds_pairs, read_pairs
 from hypsim.network import Network
 from hypsim.textfiles.disk import format_suffix, read_bytes
 
@@ -35,6 +36,7 @@ _UNREAD = (".zip", ".tar", ".xlsx", ".xls", ".ods", ".net", ".gexf", ".json", ".
 def read_network(source: Any = None, *, example: str | None = None, **options: Any) -> Network:
     """A simple, undirected network from a path, a networkx or igraph graph, or a sparse matrix.
 
+    The source may also hold a pair of nodes in each row: an array, a list or a DataFrame.
     `example` names a real network that needs no file. The options are the keys of the process
     `file`. What was set aside is counted in the network's `info`, and said in its `notes`.
     """
@@ -55,6 +57,9 @@ def read_network(source: Any = None, *, example: str | None = None, **options: A
     if isinstance(source, Network):
         chosen.refuse("the network is already whole", *known.keys() - {"comments"})
         return source
+    if holds_pairs(source):
+        chosen.refuse("the source is not text", "separator", "header")
+        return _network(read_pairs(source, chosen), chosen, type(source).__name__)
     chosen.refuse("the source is not an edge list", *_EDGE_LIST_KEYS)
     return _network(read_object(source), chosen, example or type(source).__name__)
 

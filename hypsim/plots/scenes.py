@@ -102,6 +102,8 @@ def flat(arrays: Mapping[str, Array]) -> Scene:
     plane, notes = arrays["positions"][:, :2].astype(float), []
     if arrays["positions"].shape[1] > 2:
         notes.append("Only the first two coordinates are shown.")
+    if "wrapping" in arrays:
+        notes.append("Edges that wrap around the space are left out.")
     spans = np.ptp(plane, axis=0).max()
     if plane.shape[1] == 1:
         plane = np.column_stack([plane, np.log1p(arrays["degrees"])])

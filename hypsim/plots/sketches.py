@@ -29,6 +29,17 @@ def are_directions(positions: Floats) -> bool:
     return positions.shape[1] > 1 and np.allclose(lengths, 1, atol=1e-4)
 
 
+def _wrapping(network: Network, edges: Integers) -> Array:
+    """Which edges are much shorter in their space than a straight line is, as on a torus."""
+    space = network.model.space if network.model else network.parts.given.get("space")
+    positions = network.positions
+    if space is None or positions is None or not len(edges) or are_directions(positions):
+        return np.zeros(len(edges), bool)
+    first, second = positions[edges.T]
+    stretch = np.abs(first - second)[:, :2].max(axis=1) / (space.distance(first, second) + 1e-12)
+    return stretch > 1.5 * max(np.median(stretch), 1)  # A space may have its own unit of length.
+
+
 def _storable(values: Array) -> Array:
     return values if values.dtype.kind in "iuf" else np.array(list(map(str, values)), dtype=str)
 
@@ -49,6 +60,8 @@ class _GraphSketch(Observable):
             raise InputError("this network has no positions to draw. Embed it to get them.")
         nodes = thinned(network.degrees, self.max_nodes, rng)
         edges = network.subgraph(nodes).edges
+        wraps = _wrapping(network, nodes[edges])
+        edges = edges[~wraps]
         totals = np.array([network.nodes, len(network.edges), len(edges)])
         edges = rng.permutation(edges)[: self.max_edges]
         arrays = {
@@ -57,6 +70,8 @@ class _GraphSketch(Observable):
             "edges": edges.astype(np.min_scalar_type(len(nodes))),
             "totals": totals,
         }
+        if wraps.any():
+            arrays["wrapping"] = np.array([wraps.sum()])
         if "radii" in network.node_data or network.model:
             kernel = network.model.kernel if network.model else network.parts.given.get("kernel")
             arrays["radii"] = np.float32(kernel.zeta if kernel else 1) * network.radii[nodes]

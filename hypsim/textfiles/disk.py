@@ -54,7 +54,12 @@ def read_utf8(path: Path) -> bytes:
             return data
     except UnicodeDecodeError:
         pass
-    raise InputError("is not UTF-8 text. Save it again as UTF-8.", file=path)
+    raise InputError(
+        "is not UTF-8 text. If it is text, save it again as UTF-8. It may also be compressed or "
+        f"binary: a compressed file's name must end in one of {', '.join(_COMPRESSION)}, and the "
+        "only binary format is the .npz of a saved network.",
+        file=path,
+    )
 
 
 def read_text(path: Path) -> str:

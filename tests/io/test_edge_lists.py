@@ -166,3 +166,64 @@ def test_the_sides_of_a_bipartite_konect_file_stay_apart(read):
 def test_refusals(read, text, options, message):
     with pytest.raises(InputError, match=message):
         read(text, **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ('"from" "to"\n"1" 1 2\n"2" 2 3\n"3" 3 1\n', [2, 3]),
+        ('"V1" "V2" "w"\n"7" 1 2 0.5\n"2" 2 3 1\n"4" 3 1 1\n', [2, 3]),
+        ("0,1,2,4\n1,2,3,5\n2,3,1,3\n", [2, 3]),
+        ("9,1,2\n4,2,3\n6,3,1\n", [2, 3]),
+        ("c a triangle\np edge 3 3\ne 1 2\ne 2 3\ne 3 1\n", [2, 3]),
+        ("p sp 3 3\na 1 2 7\na 2 3 7\na 3 1 8\n", [2, 3]),
+        ("1\tpp\t2\n2\tpd\t3\n3\tpp\t1\n1\tpp\t3\n", [1, 3]),
+    ],
+)
+def test_nodes_in_a_later_column_are_refused_until_columns_settles_it(read, text, columns):
+    with pytest.raises(InputError, match="columns: line") as refusal:
+        read(text)
+    assert f"Set columns = {columns}" in str(refusal.value)
+    header = {"c": 2, "p": 1}.get(text[0])  # DIMACS's counts could be an edge.
+    assert links(read(text, columns=columns, header=header)) == NUMBERED
+
+
+def test_titles_do_not_settle_a_header_that_is_one_short(read):
+    with pytest.raises(InputError, match="may number the rows"):
+        read('"w" "a" "b"\n"1" 1 1 2\n"2" 1 2 1\n"3" 1 1 2\n', columns=["a", "b"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ana Silva E1 {}\nAna Silva E2 {}\nBo Li E1 {}\n",
+        "Ana Silva Bo Li\nBo Li Cy Young\n",
+        "Lima Quito\nQuito Cali\n" * 200 + "Lima La Paz\n",
+    ],
+)
+def test_names_that_hold_the_separator_are_refused(read, text):
+    with pytest.raises(InputError, match=r"names hold spaces.*separator"):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1 0 0.5\n2 0 1.5\n3 1 2\n",
+        "1 0 1\n2 0 1\n3 1 1\n",
+        "0 1 3\n0 2 1\n0 3 2\n",
+        "hub a 3\nhub b 1\nhub c 2\n",
+        "a b friend\nb c foe\nc a friend\n",
+        "1 0 {}\n2 0 {'weight': 2}\n3 1 {}\n",
+        "% sym positive\n1 4 2\n2 4 3\n3 1 1\n",
+    ],
+)
+def test_trees_stars_and_valued_lists_are_read(read, text):
+    rows = [line.split() for line in text.splitlines() if line[0] != "%"]
+    assert links(read(text)) == {tuple(sorted(row[:2])) for row in rows}
+
+
+def test_binary_data_is_not_only_told_to_be_saved_again(tmp_path):
+    np.save(tmp_path / "edges.npy", np.eye(2))
+    with pytest.raises(InputError, match=r"compressed or binary.*\.gz.*\.npz"):
+        read_network(tmp_path / "edges.npy")

@@ -1,6 +1,7 @@
 import igraph
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import io, sparse
 
@@ -96,7 +97,10 @@ def test_matrices(tmp_path):
     ("source", "message"),
     [
         (sparse.csr_array((2, 3)), "must be square"),
-        (np.eye(2), "cannot read a network from a ndarray"),
+        ({1: 2}, "cannot read a network from a dict"),
+        (np.eye(3), "columns: .*adjacency matrix"),
+        (np.zeros((2, 2, 2)), "not a table"),
+        ([], "has no nodes"),
         (nx.Graph([(1, "1")]), "several nodes have the name '1'"),
         (nx.Graph(), "has no nodes"),
     ],
@@ -110,3 +114,32 @@ def test_objects_that_are_no_network_are_refused(source, message):
 def test_examples(example):
     graph = getattr(nx, f"{example}_graph")()
     assert links(read_network(example=example)) == {tuple(sorted(map(str, e))) for e in graph.edges}
+
+
+PAIRS = [(10, 2), (10, 2), (2, 10), (2, 3), (3, 3)]
+
+
+@pytest.mark.parametrize(
+    ("source", "options"),
+    [
+        (PAIRS, {}),
+        (np.array(PAIRS), {}),
+        (np.array([*PAIRS, (7, np.nan)]), {}),
+        (pd.DataFrame([*PAIRS, (7, None)]), {}),
+        (pd.DataFrame([(0.5, *pair) for pair in PAIRS], columns=["w", "from", "to"]), {}),
+        ([("x", *pair) for pair in PAIRS], {"columns": [2, 3]}),
+    ],
+)
+def test_pairs_in_memory_are_cleaned_as_a_file_is(source, options):
+    network = read_network(source, **options)
+    assert network.names.tolist() == ["2", "3", "10"]
+    assert links(network) == {("10", "2"), ("2", "3")}
+    assert [network.info[key] for key in ("loops", "duplicates", "reversed")] == [1, 1, 1]
+    assert network.info["incomplete_rows"] == len(source) - len(PAIRS)
+
+
+def test_named_pairs_in_memory():
+    assert links(read_network([("a b", "c"), ("c", "NA"), ("c", "")])) == {
+        ("a b", "c"),
+        ("NA", "c"),
+    }

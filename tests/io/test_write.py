@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import attrs
 import igraph
 import networkx as nx
 import numpy as np
@@ -155,3 +156,42 @@ def test_a_rewritten_embedding_scores_as_the_original(tmp_path, dimension):
         for path in (original, tmp_path / "a.inf_coord")
     )
     assert ours == pytest.approx(theirs, abs=2e-4)
+
+
+@attrs.frozen(kw_only=True)
+class HomeMade(Fermi):
+    """A kernel that is not installed."""
+
+
+@attrs.frozen(kw_only=True)
+class HomeMadeSpace(Sphere):
+    """A space that is not installed."""
+
+
+@pytest.mark.parametrize("suffix", [".graphml", ".inf_coord"])
+@pytest.mark.parametrize("part", [HomeMade(beta=5), HomeMadeSpace(dimension=2)])
+def test_an_unknown_part_does_not_lock_away_the_arrays(tmp_path, suffix, part):
+    network = drawn(2, Fermi(beta=5))
+    network = network.replace(model=attrs.evolve(network.model, **{part.kind: part}))
+    write_network(network, tmp_path / f"a{suffix}")
+    again = read_network(tmp_path / f"a{suffix}")
+    assert again.model is None
+    assert f"its {part.kind}" in again.notes[-1]
+    assert np.array_equal(again.latent_degrees, network.latent_degrees)
+    assert Sphere(dimension=2).as_positions(again.positions) == pytest.approx(network.positions)
+
+
+@pytest.mark.parametrize("dimension", [1, 2])
+def test_flat_positions_never_go_on_a_sphere_unsaid(tmp_path, dimension):
+    positions = np.random.default_rng(0).random((3, dimension))
+    write_network(ring(list("abc")).replace(positions=positions), tmp_path / "nodes.csv")
+    titles = ["positions_1", "positions_2"][:dimension]
+
+    def read(**options):
+        return read_network([("a", "b"), ("b", "c")], node_table=tmp_path / "nodes.csv", **options)
+
+    with pytest.raises(InputError, match=r"(circle|sphere), or positions = \[\] to keep it"):
+        read()
+    assert read(positions=titles).notes[-1].endswith(("on a circle.", "onto a sphere."))
+    kept = read(positions=[]).node_data
+    assert np.array_equal(np.column_stack([kept[title] for title in titles]), positions)

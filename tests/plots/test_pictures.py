@@ -9,9 +9,12 @@ from hypsim.degrees.distributions import Pareto
 from hypsim.errors import InputError
 from hypsim.kernels.fermi import Fermi
 from hypsim.network import Network
+from hypsim.parts import Parts
 from hypsim.plots.geodesics import great_arcs, poincare_arcs
 from hypsim.plots.pictures import Globe, Picture, PoincareDisk, ProbabilityMatrix, draw
+from hypsim.plots.scenes import flat
 from hypsim.simulation import Simulation
+from hypsim.spaces.base import Space
 from hypsim.spaces.sphere import Sphere
 from hypsim.study.runner import run_scenario
 from hypsim.transforms.largest_component import LargestComponent
@@ -204,3 +207,22 @@ def test_a_scenario_draws_a_panel_for_each_sweep_point(tmp_path):
     assert (tmp_path / "out/figures/picture.png").exists()
     titles = [axes.get_title() for axes in Picture().draw(results).axes]
     assert titles == ["space.dimension = 1", "space.dimension = 2"]
+
+
+def test_edges_that_wrap_around_are_left_out_and_noted():
+    class Wrapped(Space):
+        def sample(self, count, rng):
+            return rng.random((count, 2))
+
+        def distance(self, first, second):
+            return np.linalg.norm((first - second + 0.5) % 1 - 0.5, axis=-1)
+
+    network = Network(
+        nodes=4,
+        edges=np.array([[0, 1], [0, 3], [1, 2], [2, 3]]),
+        positions=np.array([[0.05, 0.5], [0.4, 0.6], [0.7, 0.4], [0.95, 0.5]]),
+        parts=Parts({"space": Wrapped(dimension=2)}),
+    )
+    arrays = sketch(Picture(), network).arrays
+    assert sorted(arrays["edges"].tolist()) == [[0, 1], [1, 2], [2, 3]]
+    assert flat(arrays).notes == ["Edges that wrap around the space are left out."]
