@@ -39,13 +39,16 @@ def number(
 ) -> Validator:
     """Validate a real number in a range. None passes where it is the field's default."""
     limits = {"above": above, "at least": at_least, "below": below, "at most": at_most}
-    wanted = " and ".join(f"{word} {end:g}" for word, end in limits.items() if end is not None)
+    wanted = " and ".join(f"{word} {end:.12g}" for word, end in limits.items() if end is not None)
 
-    def validate(_: object, field: "attrs.Attribute[Any]", value: Any) -> None:
+    def validate(owner: object, field: "attrs.Attribute[Any]", value: Any) -> None:
         if value is None and field.default is None:
             return
         if isinstance(value, bool) or not isinstance(value, Real) or math.isnan(value):
             raise InputError(f"must be a number, not {value!r}.", field.name)
+        # NumPy's narrow types would overflow in later arithmetic.
+        if isinstance(value, np.generic) and getattr(owner, field.name, None) is value:
+            object.__setattr__(owner, field.name, value.item())
         given = float(value)
         if math.isinf(given) and not infinite:
             raise InputError(f"must be finite, not {value}.", field.name)

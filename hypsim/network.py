@@ -5,14 +5,14 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from html import escape
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 import attrs
 import numpy as np
 
 from hypsim.archive import read_archive, write_archive
 from hypsim.arrays import Array, Floats, Integers
-from hypsim.compiled.adjacency import count_ends, first_bad_edge, neighbour_lists
+from hypsim.compiled.adjacency import count_ends, neighbour_lists, pair_keys
 from hypsim.component import Component
 from hypsim.errors import InputError
 from hypsim.kernels.model import Model
@@ -27,15 +27,25 @@ _NODE_ARRAYS = ("positions", "latent_degrees", "labels", "names")
 _PAIRS_AT_ONCE = 2**15
 
 
+class SimpleEdges(NamedTuple):
+    """Edges that are known to name each pair of distinct nodes once, and so need no check."""
+
+    pairs: Integers
+
+
+Edges = Integers | SimpleEdges
+
+
 @attrs.frozen(kw_only=True, eq=False, repr=False, getstate_setstate=False, slots=False)
 class Network:
     """An undirected, simple graph on the nodes 0 to N−1. Every per-node array is in that order.
 
-    `edges` may be given as a function, which runs when something first asks for them.
+    `edges` may be given as a function, which runs when something first asks for them. The arrays
+    are read-only, because stages and observables share them.
     """
 
     nodes: int
-    _edges: Integers | Callable[[], Integers] = attrs.field(factory=lambda: np.empty((0, 2), int))
+    _edges: Edges | Callable[[], Edges] = attrs.field(factory=lambda: np.empty((0, 2), int))
     positions: Floats | None = None
     latent_degrees: Floats | None = None
     labels: Array | None = None
@@ -57,22 +67,21 @@ class Network:
     _threads: int = attrs.field(init=False, factory=threads)
 
     def __attrs_post_init__(self) -> None:
+        for key in _NODE_ARRAYS:
+            if (values := getattr(self, key)) is not None:
+                object.__setattr__(self, key, _read_only(np.asarray(values)))
+        for key in ("node_data", "data"):
+            arrays = {name: _read_only(np.asarray(v)) for name, v in getattr(self, key).items()}
+            object.__setattr__(self, key, arrays)
         for key, values in self.node_arrays().items():
             if len(values) != self.nodes:
                 raise InputError(f"has {len(values)} rows for {self.nodes} nodes.", key)
         if not callable(self._edges):
             self._keep(self._edges)
 
-    def _keep(self, edges: Integers) -> None:
-        """Compiled code trusts the edges, so they are checked here."""
-        edges = np.asarray(edges) if len(edges) else np.empty((0, 2), int)
-        if edges.ndim != 2 or edges.shape[1] != 2 or edges.dtype.kind not in "iu":
-            raise InputError("must be two columns of whole numbers.", "edges")
-        edges = np.require(edges, np.int64, ["C", "W"])
-        if (fault := first_bad_edge(edges, self.nodes)) >= 0:
-            rule = f"must link a node between 0 and {self.nodes - 1} to another, not to itself"
-            raise InputError(f"{edges[fault].tolist()} {rule}.", "edges")
-        object.__setattr__(self, "_edges", edges)
+    def _keep(self, edges: Edges) -> None:
+        pairs = edges.pairs if isinstance(edges, SimpleEdges) else _checked(edges, self.nodes)
+        object.__setattr__(self, "_edges", SimpleEdges(_read_only(pairs)))
 
     def __getattr__(self, key: str) -> Array:
         try:
@@ -81,7 +90,7 @@ class Network:
             raise AttributeError(f"this network has no {key!r}") from None
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_edges": self.edges, "_shared": {}}
+        return vars(self) | {"_edges": SimpleEdges(self.edges), "_shared": {}}
 
     def __repr__(self) -> str:
         edges = f"{len(self.edges):,} edges" if self.edges_drawn else "edges not yet drawn"
@@ -109,7 +118,7 @@ class Network:
         if callable(self._edges):
             with thread_limit(self._threads):
                 self._keep(self._edges())
-        return cast(Integers, self._edges)
+        return cast(SimpleEdges, self._edges).pairs
 
     @property
     def edges_drawn(self) -> bool:
@@ -119,7 +128,7 @@ class Network:
     def shared(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """Compute a value once for this network, however many observables ask for it."""
         if key not in self._shared:
-            self._shared[key] = compute()
+            self._shared[key] = _read_only(compute())
         return self._shared[key]
 
     @property
@@ -154,6 +163,7 @@ class Network:
     def pair_probabilities(self, first: Integers, second: Integers) -> Floats:
         """The probabilities of the pairs in two arrays of nodes, which broadcast."""
         model, positions, kappa = self.geometry()
+        first, second = np.asarray(first), np.asarray(second)
         distance = model.space.distance(positions.take(first, 0), positions.take(second, 0))
         return np.where(first == second, 0.0, model.weights(distance, kappa[first], kappa[second]))
 
@@ -174,8 +184,9 @@ class Network:
 
     def replace(self, **changes: Any) -> "Network":
         """A copy with some fields changed. Edges that are not yet drawn are drawn once for both."""
-        edges = self._edges if self.edges_drawn else lambda: self.edges
-        changes.setdefault("edges", edges)
+        if "edges" not in changes:
+            trust = SimpleEdges if changes.get("nodes", self.nodes) >= self.nodes else np.asarray
+            changes["edges"] = trust(self.edges) if self.edges_drawn else lambda: trust(self.edges)
         return attrs.evolve(self, **changes)
 
     def subgraph(self, kept: Array) -> "Network":
@@ -227,7 +238,10 @@ class Network:
 
     def to_igraph(self) -> Any:
         """An `igraph.Graph` with the per-node values. It needs the extra `igraph`."""
-        import igraph
+        try:
+            import igraph
+        except ImportError:
+            raise InputError("to_igraph needs igraph. Install hypsim's extra 'igraph'.") from None
 
         graph = igraph.Graph(n=self.nodes, edges=self.edges)
         for key, values in self.node_arrays().items():
@@ -269,6 +283,35 @@ class Network:
             )
         assert network is not None
         return network
+
+
+def _read_only(value: Value) -> Value:
+    """A view that cannot be written, of an array or of each array in a plain tuple."""
+    if type(value) is tuple:
+        return cast(Value, tuple(map(_read_only, cast(tuple[Any, ...], value))))
+    if isinstance(value, np.ndarray):
+        view = value.view()
+        view.flags.writeable = False
+        return cast(Value, view)
+    return value
+
+
+def _checked(edges: Integers, nodes: int) -> Integers:
+    """Compiled code trusts a network's edges."""
+    edges = np.asarray(edges) if len(edges) else np.empty((0, 2), int)
+    if edges.ndim != 2 or edges.shape[1] != 2 or edges.dtype.kind not in "iu":
+        raise InputError("must be two columns of whole numbers.", "edges")
+    edges = np.require(edges, np.int64, ["C", "W"])
+    mend = "read_network takes edges that need cleaning."
+    keys, fault = pair_keys(edges, nodes)
+    if fault >= 0:
+        rule = f"must link a node between 0 and {nodes - 1} to another, not to itself"
+        raise InputError(f"{edges[fault].tolist()} {rule}. {mend}", "edges")
+    keys.sort()
+    if (repeated := keys[1:] == keys[:-1]).any():
+        pair = list(divmod(int(keys[repeated.argmax()]), nodes))
+        raise InputError(f"{pair} is listed twice. {mend}", "edges")
+    return edges
 
 
 def _node_fields(arrays: Mapping[str, Array]) -> dict[str, Any]:

@@ -102,7 +102,7 @@ class Registry:
             if taken.cls is not cls:
                 raise ComponentError(
                     f"takes the {cls.kind} name {cls.type_name()!r}, which {taken.origin} "
-                    "already has. Rename the class.",
+                    "already has. Rename the class, or remove one of the two.",
                     cls,
                 )
         return attrs.evolve(self, entries=tuple(entries.values()))
@@ -140,6 +140,13 @@ class Registry:
         if not isinstance(name, str) or name not in known:
             problem = f"there is no type {name!r}." if name else "is missing."
             raise InputError(" ".join([problem, suggest(str(name), known), *self.failures]), "type")
+        for key in sorted(values.keys() - keys(known[name].cls).keys()):
+            others = [repr(other) for other, entry in known.items() if key in keys(entry.cls)]
+            if 0 < len(others) <= 3:
+                problem = (
+                    f"unknown key for the type {name!r}. It is a key of {' and '.join(others)}."
+                )
+                raise InputError(problem, key)
         for key, field in keys(known[name].cls).items():
             if key in values and isinstance(field.type, type) and issubclass(field.type, Component):
                 with located(key):

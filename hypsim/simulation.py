@@ -33,11 +33,9 @@ from hypsim.transforms.base import Step, Transform
 
 MOST_NODES = 2**31 - 2**10  # Compiled code indexes nodes with 32 bits.
 
-_SOURCES = {
-    "labels": "Use a layout with communities, or read labels from a file.",
-    "probabilities": "Use a static process, or add the transform 'embed'.",
-    "positions": "Add the transform 'embed', or read positions from a file.",
-}
+
+def _steps(given: Any) -> tuple[Any, ...]:
+    return (given,) if isinstance(given, Component) else tuple(given)
 
 
 def _of_kind(_: object, field: "attrs.Attribute[Any]", value: Any) -> None:
@@ -66,9 +64,9 @@ class Simulation:
     degrees: DegreeModel | None = attrs.field(default=None, validator=_of_kind)
     kernel: ConnectionKernel | None = attrs.field(default=None, validator=_of_kind)
     process: GrowthProcess = attrs.field(default=Static(), validator=_of_kind)
-    transforms: Sequence[Transform] = attrs.field(default=(), converter=tuple, validator=_of_kind)
+    transforms: Sequence[Transform] = attrs.field(default=(), converter=_steps, validator=_of_kind)
     observables: Sequence[Observable] = attrs.field(
-        default=(MeanDegree(),), converter=tuple, validator=_of_kind
+        default=(MeanDegree(),), converter=_steps, validator=_of_kind
     )
 
     def __attrs_post_init__(self) -> None:
@@ -153,6 +151,17 @@ class Simulation:
             notes=notes,
             network_of=partial(self._redraw, chosen, [each.fingerprint for each in outcomes]),
         )
+
+    def stages(self) -> dict[str, tuple[frozenset[str], Parts]]:
+        """What each stage's network will have, in the words of `requires`, and its parts."""
+        has = self.process.provides(self.parts) if self.draws_network else frozenset()
+        stages = {"process": (has, parts := self.parts)}
+        for transform in self.transforms:
+            self._check_step(transform, has, parts)
+            with located(_key(transform)):
+                has, parts = transform.provides(has), transform.parts_after(parts)
+            stages[transform.title] = has, parts
+        return stages
 
     def components(self) -> list[Component]:
         """Every component that was given."""
@@ -240,26 +249,21 @@ class Simulation:
                 if step.title in taken:
                     raise InputError('this name is taken. Give it a name = "...".', _key(step))
                 taken.add(step.title)
-        has = self.process.provides(self.parts) if self.draws_network else frozenset()
-        stages = {"process": has}
-        for transform in self.transforms:
-            self._check_step(transform, has)
-            stages[transform.title] = has = transform.provides(has)
+        stages = self.stages()
         for observable in self.observables:
             if observable.on is not None and observable.on not in stages:
                 problem = f"there is no stage {observable.on!r}. {suggest(observable.on, stages)}"
                 raise InputError(problem, f"{_key(observable)}.on")
-            self._check_step(observable, stages.get(observable.on or "", has))
+            self._check_step(observable, *stages[observable.on or next(reversed(stages))])
 
-    def _check_step(self, step: Step, has: frozenset[str]) -> None:
+    def _check_step(self, step: Step, has: frozenset[str], parts: Parts) -> None:
         with located(_key(step)):
             for need in sorted(step.needs() - has - set(TABLES)):
                 raise InputError(
                     f"needs {need}, which the network from the process "
-                    f"{self.process.type_name()!r} lacks at that stage. "
-                    + _SOURCES.get(need, "Choose a process or a transform that gives it.")
+                    f"{self.process.type_name()!r} lacks at that stage. {step.way_to(need, has)}"
                 )
-            step.check(self.parts)
+            step.check(parts)
 
 
 def _key(step: Step) -> str:

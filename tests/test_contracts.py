@@ -27,15 +27,6 @@ def kernel(formula, **members):
     return faulty(ConnectionKernel, weight=lambda self, pairs: formula(pairs), **members)
 
 
-def scribble(self, network, rng):
-    network.positions[0] *= -1
-    return network if isinstance(self, Transform) else 1.0
-
-
-def doubled(self, network, rng):
-    return network.replace(edges=np.vstack([network.edges, network.edges[:1, ::-1]]))
-
-
 @pytest.mark.parametrize(
     ("component", "complaint"),
     [
@@ -51,9 +42,6 @@ def doubled(self, network, rng):
         (faulty(Sphere, distance_density=lambda self, d: 0 * d + 1), "distance_density"),
         (faulty(Observable, measure=lambda self, n, rng: RNG.random()), "two results for one seed"),
         (faulty(Observable, measure=lambda self, n, rng: "text"), "measured a str"),
-        (faulty(Observable, measure=scribble), "changes its input"),
-        (faulty(Transform, apply=scribble), "changes its input"),
-        (faulty(Transform, apply=doubled), "lists an edge twice"),
         (
             faulty(Transform, apply=lambda s, n, rng: n, provides=lambda s, had: had | {"labels"}),
             "does not provide labels",

@@ -135,6 +135,7 @@ def test_text_stays_text_in_a_notebook():
         ({"edges": np.array([[0, 3]])}, "between 0 and 2"),
         ({"edges": np.array([[-1, 2]])}, "between 0 and 2"),
         ({"edges": np.array([[1, 1]])}, "itself"),
+        ({"edges": [[1, 2], [0, 1], [2, 1]]}, r"\[1, 2\] is listed twice"),
         ({"edges": np.array([[0.5, 1]])}, "whole numbers"),
         ({"edges": lambda: np.array([[0, 1, 2], [1, 2, 0]])}, "two columns"),
     ],
@@ -142,6 +143,19 @@ def test_text_stays_text_in_a_notebook():
 def test_arrays_that_do_not_fit_are_refused(fields, complaint):
     with pytest.raises(InputError, match=complaint):
         Network(nodes=3, **fields).edges  # noqa: B018
+
+
+def test_no_observable_can_change_what_another_sees():
+    network = with_everything()
+    shared = [network.edges, network.degrees, *network.adjacency, *network.data.values()]
+    for array in [*shared, *network.node_arrays().values()]:
+        with pytest.raises(ValueError, match="read-only"):
+            array.sort()
+
+
+def test_pairs_can_be_given_as_lists():
+    network = sample(Fermi(beta=3))
+    assert network.pair_probabilities([0, 1], [0, 2]).tolist() == [0, network.probabilities()[1, 2]]
 
 
 def test_a_dense_matrix_that_cannot_fit_is_refused():

@@ -96,9 +96,12 @@ def listing(registry: Registry, kinds: tuple[str, ...]) -> Iterator[str]:
     """A line for each component, with the package that it comes from."""
     for kind in kinds:
         yield _header(kind)
-        for name, entry in _entries(registry, kind):
+        entries = list(_entries(registry, kind))
+        names = max(len(name) for name, _ in entries)
+        origins = max(len(entry.origin) for _, entry in entries)
+        for name, entry in entries:
             summary = textwrap.shorten(_summary(entry.cls), 66, placeholder="…")
-            yield f"  {name:<25} {entry.origin:<8} {summary}"
+            yield f"  {name:<{names}}  {entry.origin:<{origins}}  {summary}"
         yield ""
 
 

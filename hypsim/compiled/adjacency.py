@@ -23,13 +23,15 @@ def neighbour_lists(edges: Integers, degrees: Integers) -> tuple[Integers, Integ
 
 
 @jit
-def first_bad_edge(edges: Integers, nodes: int) -> int:
-    """The first edge that is a loop or names no node, or −1."""
+def pair_keys(edges: Integers, nodes: int) -> tuple[Integers, int]:
+    """A number for each unordered pair, and the first edge that is a loop or names no node."""
+    keys = np.empty(len(edges), np.int64)
     for edge in range(len(edges)):
-        first, second = np.uint64(edges[edge, 0]), np.uint64(edges[edge, 1])
-        if (first == second) | (max(first, second) >= np.uint64(nodes)):
-            return edge
-    return -1
+        low, high = min(edges[edge, 0], edges[edge, 1]), max(edges[edge, 0], edges[edge, 1])
+        if not 0 <= low < high < nodes:
+            return keys, edge
+        keys[edge] = low * nodes + high
+    return keys, -1
 
 
 @jit

@@ -81,7 +81,7 @@ class DegreeModel(Component, ABC):
             )
         if self.mean_degree >= count - 1:
             raise InputError(
-                f"a mean degree of {self.mean_degree:g} needs more than {count} nodes. "
-                f"Keep it below nodes − 1 = {count - 1}.",
+                f"a mean degree of {self.mean_degree:g} is too high. Keep it below nodes − 1 = "
+                f"{count - 1}, or raise nodes to {int(self.mean_degree) + 2} or more.",
                 "mean",
             )

@@ -1,7 +1,7 @@
 """The abstract connection kernel."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar
+from typing import ClassVar, TypeGuard, TypeVar
 
 import attrs
 
@@ -70,3 +70,11 @@ class ConnectionKernel(Component, ABC):
         """Raise InputError if the kernel has no meaning in this space."""
         if self.mu is not None and not self.uses_mu:
             raise InputError(f"the kernel {self.type_name()!r} does not use it. Remove it.", "mu")
+
+
+Kernel = TypeVar("Kernel", bound=ConnectionKernel)
+
+
+def has_formula(kernel: ConnectionKernel, cls: type[Kernel]) -> TypeGuard[Kernel]:
+    """Whether results about a class hold for a kernel. A subclass may have another weight."""
+    return isinstance(kernel, cls) and type(kernel).weight is cls.weight

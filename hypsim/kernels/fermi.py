@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC
-from typing import ClassVar
+from typing import ClassVar, TypeGuard
 
 import attrs
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from hypsim.arrays import Floats
 from hypsim.component import number, require_one
 from hypsim.errors import InputError
-from hypsim.kernels.base import ConnectionKernel
+from hypsim.kernels.base import ConnectionKernel, has_formula
 from hypsim.kernels.model import Model, Pairs
 from hypsim.spaces.base import Space
 from hypsim.spaces.sphere import Sphere
@@ -45,7 +45,7 @@ class ThermalKernel(ConnectionKernel, ABC):
     def closed_form_mu(self, space: Space, mean_degree: float) -> float | None:
         dimension = space.dimension
         temperature = dimension / self.beta_at(dimension)
-        if temperature >= 1:
+        if temperature >= 1 or not is_fermi_law(self):
             return None
         return float(np.sinc(temperature)) / (space.unit_ball * mean_degree)
 
@@ -98,3 +98,8 @@ class Hyperbolic(ThermalKernel):
         if math.isinf(beta):
             return (distance <= model.ball_radius).astype(float)
         return 1 / (1 + np.exp(beta * self.zeta / 2 * (distance - model.ball_radius)))
+
+
+def is_fermi_law(kernel: ConnectionKernel) -> TypeGuard[ThermalKernel]:
+    """Whether a kernel has the weight of `fermi` or of `hyperbolic`."""
+    return has_formula(kernel, Fermi) or has_formula(kernel, Hyperbolic)

@@ -58,7 +58,9 @@ class Model:
 
     def weights(self, distance: Floats, kappa1: Floats, kappa2: Floats) -> Floats:
         """The kernel's weights, checked against its contract. The arguments broadcast."""
-        pairs = Pairs(self, *np.broadcast_arrays(distance, kappa1, kappa2))
+        shape = np.broadcast(distance, kappa1, kappa2).shape
+        # These views are read-only, so a formula cannot change its caller's arrays.
+        pairs = Pairs(self, *(np.broadcast_to(each, shape) for each in (distance, kappa1, kappa2)))
         with np.errstate(all="ignore"):
             weights = self._checked_shape(self.kernel.weight(pairs), pairs)
         if not weights.size:
@@ -89,6 +91,8 @@ class Model:
 
     def _checked_shape(self, values: Floats, pairs: "Pairs") -> Floats:
         values = np.asarray(values, dtype=float)
+        if not (values.ndim and values.flags.writeable):  # A constant, or one of the inputs.
+            values = values + np.zeros(pairs.distance.shape)
         if values.shape != pairs.distance.shape:
             raise ComponentError(
                 f"gave an array of shape {values.shape} for pairs of shape "

@@ -55,6 +55,11 @@ class BlockObservable(Observable, ABC):
     def needs(self) -> frozenset[str]:
         return frozenset({self.source, self.labels})
 
+    def way_to(self, need: str, has: frozenset[str]) -> str:
+        if need == "probabilities":
+            return 'Set source = "edges", to count the graph\'s own.'
+        return super().way_to(need, has)
+
     def communities(self, network: Network) -> tuple[Array, Integers]:
         """The labels in order, and each node's index among them."""
         arrays = {

@@ -12,6 +12,7 @@ from hypsim.errors import InputError
 from hypsim.machine import thread_map
 from hypsim.network import Network
 from hypsim.observables.base import Observable
+from hypsim.parts import Parts
 from hypsim.spaces.sphere import Sphere
 
 _EXACT_UP_TO = 1000
@@ -36,6 +37,9 @@ class GreedyRouting(Observable):
     requires = ("edges", "positions", "radii")
 
     pairs: int | None = attrs.field(default=None, validator=whole(at_least=1))
+
+    def check(self, parts: Parts) -> None:
+        _require_sphere(parts.given.get("space"))
 
     def measure(self, network: Network, rng: np.random.Generator) -> dict[str, float]:
         nodes, places, (starts, neighbours) = network.nodes, _places(network), network.adjacency
@@ -72,11 +76,16 @@ class GreedyRouting(Observable):
         return {"": delivered / count, "stretch": stretch / measured if measured else math.nan}
 
 
+def _require_sphere(space: object) -> None:
+    if not isinstance(space, Sphere | None):
+        raise InputError("needs positions on a sphere. Add the transform 'embed'.")
+
+
 def _places(network: Network) -> Floats:
     model, given = network.model, network.parts.given
-    space = model.space if model else given.get("space")
-    if network.positions is None or not isinstance(space, Sphere | None):
-        raise InputError("needs positions on a sphere. Add the transform 'embed'.")
+    _require_sphere(model.space if model else given.get("space"))
+    if network.positions is None:
+        raise InputError("needs positions. Add the transform 'embed'.")
     kernel = model.kernel if model else given.get("kernel")
     radii = network.radii * (kernel.zeta if kernel else 1.0)
     return np.column_stack([network.positions, radii, np.exp(-2 * radii)])

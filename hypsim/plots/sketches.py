@@ -9,6 +9,7 @@ from hypsim.network import Network
 from hypsim.observables.base import Observable
 from hypsim.results import Drawing
 
+_DERIVED_COLOURS = {"degree", "direction", "none"}
 _FAVOUR = 1.5  # A node's odds grow as this power of its degree, which fills the disk evenly.
 
 
@@ -53,7 +54,13 @@ class _GraphSketch(Observable):
     color: str | None = attrs.field(metadata={"seeds": False})
 
     def needs(self) -> frozenset[str]:
-        return frozenset(["edges", "positions"] + ["labels"] * (self.color == "labels"))
+        return frozenset({"edges", "positions", self.color or "none"} - _DERIVED_COLOURS)
+
+    def way_to(self, need: str, has: frozenset[str]) -> str:
+        if need == self.color != "labels":
+            arrays = has - {"edges", "positions", "probabilities"}
+            return f"It is the `color`. {suggest(need, arrays | _DERIVED_COLOURS)}"
+        return super().way_to(need, has)
 
     def measure(self, network: Network, rng: np.random.Generator) -> Drawing:
         if network.positions is None or not network.nodes:

@@ -6,9 +6,10 @@ import numpy as np
 from hypsim.arrays import Floats
 from hypsim.compiled.targets import edges_to
 from hypsim.errors import ComponentError, InputError
+from hypsim.kernels.base import has_formula
 from hypsim.kernels.distance import PowerLaw
 from hypsim.kernels.model import Model
-from hypsim.network import Network
+from hypsim.network import Network, SimpleEdges
 from hypsim.parts import Parts
 from hypsim.processes.births import BirthProcess, first_targets
 from hypsim.sampling.attachment import attach_nodes
@@ -82,7 +83,9 @@ class PreferentialAttachment(BirthProcess):
         if gamma := _dual_gamma(parts):
             node_data["radii"] = birth_to_radius(network.birth_times, gamma)
         return network.replace(
-            edges=edges_to(targets), node_data=node_data, notes=(note,) if short else ()
+            edges=SimpleEdges(edges_to(targets)),
+            node_data=node_data,
+            notes=(note,) if short else (),
         )
 
     def _checked(self, fitness: Floats | None, nodes: int) -> Floats | None:
@@ -98,6 +101,6 @@ class PreferentialAttachment(BirthProcess):
 
 def _dual_gamma(parts: Parts) -> float:
     """The γ that maps birth times to radii, or 0 if there is no such map."""
-    if isinstance(parts.kernel, PowerLaw) and isinstance(parts.space, Sphere):
+    if has_formula(parts.kernel, PowerLaw) and isinstance(parts.space, Sphere):
         return parts.kernel.gamma_at(parts.space.dimension)
     return 0.0

@@ -8,6 +8,7 @@ import numpy as np
 from hypsim.calibration.mean_degree import solve_mu
 from hypsim.component import one_of
 from hypsim.errors import InputError, located
+from hypsim.kernels.base import has_formula
 from hypsim.kernels.distance import PowerLaw
 from hypsim.kernels.dual import HyperbolicDecay
 from hypsim.kernels.model import Model
@@ -80,7 +81,7 @@ class StaticDual(BirthProcess):
         )
 
     def _gamma(self, parts: Parts) -> float:
-        if not isinstance(parts.kernel, PowerLaw):
+        if not has_formula(parts.kernel, PowerLaw):
             raise InputError(
                 f"the process {self.type_name()!r} is the dual of attachment by 'power_law' only, "
                 f"not by the kernel {parts.kernel.type_name()!r}.",

@@ -13,7 +13,7 @@ from hypsim.calibration.nodes import BYTES_A_NODE, calibrate_nodes, check_kernel
 from hypsim.errors import InputError, located
 from hypsim.kernels.model import Model, least_positive
 from hypsim.machine import thread_map
-from hypsim.network import Network
+from hypsim.network import Network, SimpleEdges
 from hypsim.parts import Parts
 from hypsim.processes.base import GrowthProcess
 from hypsim.sampling.sampler import sampler_for
@@ -83,7 +83,7 @@ class Static(GrowthProcess):
                 model, notes = solve_mu(sampler, model, mean, rng, uniform=uniform)
         return Network(
             nodes=parts.nodes,
-            edges=lambda: sampler.edges(model, streams.rng(purpose="edges")),
+            edges=lambda: SimpleEdges(sampler.edges(model, streams.rng(purpose="edges"))),
             positions=placement.positions,
             latent_degrees=kappa,
             labels=placement.labels,

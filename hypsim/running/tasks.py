@@ -17,6 +17,7 @@ import attrs
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from hypsim.component import Component
 from hypsim.errors import HypsimError, InputError
 from hypsim.io.write import write_network
 from hypsim.machine import thread_limit
@@ -69,7 +70,9 @@ class Failure:
 
     @classmethod
     def of(cls, error: BaseException) -> "Failure":
-        cause = str(error) if isinstance(error, HypsimError) else f"{type(error).__name__}: {error}"
+        cause = str(error)
+        if not isinstance(error, HypsimError):
+            cause = f"{type(error).__name__}: {error}{_in_plugin(error)}"
         trace = "".join(traceback.format_exception(error))
         return cls(cause, trace, isinstance(error, InputError), error)
 
@@ -84,6 +87,17 @@ class Failure:
     def __reduce__(self) -> tuple[Any, ...]:
         # Many exceptions cannot be unpickled, and one that cannot would break a whole pool.
         return Failure, (self.cause, self.trace, self.bad_input)
+
+
+def _in_plugin(error: BaseException) -> str:
+    """The last method of a user's component that an error passed through, if any."""
+    places = [
+        f" (in {frame.f_code.co_qualname}, at line {line} of {Path(frame.f_code.co_filename).name})"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if isinstance(frame.f_locals.get("self"), Component)
+        and not frame.f_globals.get("__name__", "").startswith("hypsim.")
+    ]
+    return "".join(places[-1:])
 
 
 Outcome = Success | Failure

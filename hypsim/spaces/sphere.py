@@ -55,6 +55,8 @@ class Sphere(Space):
         """Scale vectors to unit length. On the circle, a single column holds radians."""
         columns = table.shape[1]
         if columns == self.dimension == 1:
+            if (largest := np.abs(table).max()) > 2.01 * math.pi:
+                raise InputError(f"has the angle {largest:g}. Give radians, from −2π to 2π.")
             return np.hstack([np.cos(table), np.sin(table)])
         if columns != self.dimension + 1:
             raise InputError(

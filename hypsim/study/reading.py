@@ -25,7 +25,7 @@ from hypsim.study.keys import (
     names_file,
     owner,
 )
-from hypsim.study.scenario import Case, Scenario, entries_of
+from hypsim.study.scenario import Case, Scenario, entries_of, explain_misplaced
 from hypsim.study.sweep import Axis, entries, read_axes
 from hypsim.tables import from_table, keys
 from hypsim.textfiles import read_text
@@ -98,7 +98,11 @@ def read_plots(tables: Table, registry: Registry, folder: Path) -> tuple[Plot, .
     with located("plots"):
         for number, table in enumerate(entries_of(tables.get("plots", [])), start=1):
             with located(str(number)):
-                plots.append(registry.build("plots", table, folder, DEFAULT_TYPES["plots"]))
+                try:
+                    plots.append(registry.build("plots", table, folder, DEFAULT_TYPES["plots"]))
+                except InputError as error:
+                    explain_misplaced(error)
+                    raise
     return tuple(plots)
 
 

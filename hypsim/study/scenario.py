@@ -20,10 +20,11 @@ from hypsim.plots.base import Plot
 from hypsim.registry import Registry
 from hypsim.running.parcels import Plugins
 from hypsim.simulation import Simulation
+from hypsim.spaces.sphere import Sphere
 from hypsim.study.keys import DEFAULT_TYPES, LISTS, SINGLES, Table, assigned, title
 from hypsim.study.sweep import Axis, plain
 
-_TOP_LEVEL = (".nodes", ".replicas", ".seed", ".plugins", ".export")
+_TOP_LEVEL = ("nodes", "replicas", "seed", "plugins", "export")
 
 
 @attrs.frozen(kw_only=True)
@@ -70,6 +71,12 @@ class Point:
                 with located(f"sweep.{key}"):
                     tables = assigned(tables, key, axis.values[index])
         return tables
+
+
+def explain_misplaced(error: InputError) -> None:
+    """TOML gives a key at the end of a file to the last table, which is seldom what was meant."""
+    if error.key.rpartition(".")[2] in _TOP_LEVEL and error.message.startswith("unknown key"):
+        error.message = "belongs above the first [table] of the file. Move it there."
 
 
 def described(label: Mapping[str, Any]) -> str:
@@ -142,7 +149,15 @@ class Scenario:
                 titles = {observable.title for observable in simulation.observables}
                 extra = [each for each in self.pictured if each.title not in titles]
                 parts["observables"] = [*simulation.observables, *extra]
-                return Simulation(**parts)
+                try:
+                    return Simulation(**parts)
+                except InputError as error:  # The user knows these observables by their plots.
+                    for stem, plot in stems(self.plots).items():
+                        for each in plot.observables():
+                            error.key = error.key.replace(
+                                f"observables.{each.title}", f"plots.{stem}"
+                            )
+                    raise
             return simulation
 
     @cached_property
@@ -156,6 +171,9 @@ class Scenario:
         for point in self.points():
             simulation = self.simulation(point, pictured=True)
             draws_network |= simulation.draws_network
+            if "inf_coord" in self.export and simulation.draws_network:
+                with self._at(point):
+                    _check_coordinates(simulation)
             memory = max(memory, simulation.memory())
             inputs |= dict.fromkeys(simulation.input_files())
             packages |= simulation.packages()
@@ -188,10 +206,16 @@ class Scenario:
             with located(file=self.path):
                 yield
         except InputError as error:
-            if error.key.endswith(_TOP_LEVEL) and error.message.startswith("unknown key"):
-                error.message = "belongs above the first [table] of the file. Move it there."
+            explain_misplaced(error)
             error.message += f" (At {described(point.label)}.)" if point.label else ""
             raise
+
+
+def _check_coordinates(simulation: Simulation) -> None:
+    *_, (has, parts) = simulation.stages().values()
+    if "probabilities" not in has or not isinstance(parts.given.get("space"), Sphere | None):
+        mend = "Export 'nodes.csv' instead, or add the transform 'embed'."
+        raise InputError(f"'inf_coord' needs a static model on a sphere. {mend}", "export")
 
 
 def entries_of(value: Any) -> list[Any]:

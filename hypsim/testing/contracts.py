@@ -163,21 +163,9 @@ def _check_kernel(kernel: Any, space: Any) -> None:
 
 
 def _check_network(component: Any, simulation: Simulation, network: Network) -> None:
-    pairs = np.sort(network.edges, axis=1)
-    _require(len(np.unique(pairs, axis=0)) == len(pairs), component, "lists an edge twice")
     promised = simulation.process.provides(simulation.parts)
     for transform in simulation.transforms:
         promised = transform.provides(promised)
-    has = {"edges", *network.node_arrays(), *network.data}
+    has = {"edges", *network.node_arrays(), *network.data, *network.info}
     has |= {"probabilities", "radii"} if network.model else set()
     _require(promised <= has, component, f"does not provide {', '.join(sorted(promised - has))}")
-    # A step that wrote into its input would change what the other steps see.
-    if component.kind == "observables":
-        measured, alone = network, simulation.sample(1)
-    elif component.kind == "transforms" and network.parent:
-        measured = network.parent
-        earlier: Any = simulation.transforms[:-1]
-        alone = attrs.evolve(simulation, transforms=earlier).sample(1)
-    else:
-        return
-    _require(_same(_contents(measured), _contents(alone)), component, "changes its input's arrays")

@@ -12,6 +12,7 @@ from hypsim.arrays import Floats
 from hypsim.degrees.base import DegreeModel
 from hypsim.degrees.distributions import Pareto
 from hypsim.errors import InputError
+from hypsim.kernels.base import has_formula
 from hypsim.kernels.fermi import Fermi
 from hypsim.kernels.model import Model
 from hypsim.spaces.sphere import Sphere
@@ -25,7 +26,7 @@ _TERMS_AT_ONCE = 2**16
 
 def beta_of(model: Model) -> float:
     """β, if this is the model that the formulas describe."""
-    if not (isinstance(model.kernel, Fermi) and isinstance(model.space, Sphere)):
+    if not (has_formula(model.kernel, Fermi) and isinstance(model.space, Sphere)):
         raise InputError(
             "these formulas are those of the kernel 'fermi' on a sphere, not of "
             f"{model.kernel.type_name()!r} in the space {model.space.type_name()!r}."

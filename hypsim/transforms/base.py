@@ -11,6 +11,12 @@ from hypsim.component import Component
 from hypsim.network import Network
 from hypsim.parts import Parts
 
+_SOURCES = {
+    "labels": "Use a layout with communities, or read labels from a file.",
+    "probabilities": "Use a static process, or add the transform 'embed'.",
+    "positions": "Add the transform 'embed', or read positions from a file.",
+}
+
 
 @attrs.frozen(kw_only=True)
 class Step(Component, ABC):
@@ -33,6 +39,10 @@ class Step(Component, ABC):
     def needs(self) -> frozenset[str]:
         """`requires`. Override this where the needs depend on a field."""
         return frozenset(self.requires)
+
+    def way_to(self, need: str, has: frozenset[str]) -> str:
+        """The mend for a need that a network with `has` lacks."""
+        return _SOURCES.get(need, "Choose a process or a transform that gives it.")
 
     def check(self, parts: Parts) -> None:
         """Raise InputError if it has no meaning for these parts."""
@@ -58,3 +68,7 @@ class Transform(Step, ABC):
     def provides(self, before: frozenset[str]) -> frozenset[str]:
         """What the output has, given what the input has."""
         return before
+
+    def parts_after(self, parts: Parts) -> Parts:
+        """The output's `parts`, against which later steps are checked before the run."""
+        return parts

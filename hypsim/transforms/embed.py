@@ -10,11 +10,14 @@ from hypsim.component import number, whole
 from hypsim.embedding.fit import fit_model
 from hypsim.errors import InputError, refuse_unknown
 from hypsim.io.read import read_network
+from hypsim.kernels.fermi import Fermi
 from hypsim.machine import thread_limit
 from hypsim.network import Network
+from hypsim.parts import Parts
 from hypsim.sampling.sampler import sampler_for
 from hypsim.spaces.sphere import Sphere
 from hypsim.transforms.base import Transform
+from hypsim.transforms.hold_out import FITTED
 from hypsim.transforms.largest_component import largest_component_nodes
 
 
@@ -34,7 +37,11 @@ class Embed(Transform):
     steps: int = attrs.field(default=500, validator=whole(at_least=50))
 
     def provides(self, before: frozenset[str]) -> frozenset[str]:
-        return before | {"positions", "latent_degrees", "radii", "probabilities"}
+        return before | {"positions", "latent_degrees", "radii", "probabilities", FITTED}
+
+    def parts_after(self, parts: Parts) -> Parts:
+        fitted = {"space": Sphere(dimension=self.dimension), "kernel": Fermi(beta=self.beta or 1)}
+        return Parts(parts.given | fitted)
 
     def apply(self, network: Network, rng: np.random.Generator) -> Network:
         kept = network.subgraph(largest_component_nodes(network))
@@ -45,7 +52,8 @@ class Embed(Transform):
                 "edges."
             )
             kept = kept.replace(notes=(*kept.notes, note))
-        return fit_model(kept, Sphere(dimension=self.dimension), self.beta, self.steps, rng)
+        fitted = fit_model(kept, Sphere(dimension=self.dimension), self.beta, self.steps, rng)
+        return fitted.replace(info={**fitted.info, FITTED: "edges"})
 
 
 @attrs.frozen(kw_only=True)
@@ -54,9 +62,14 @@ class Twin(Transform):
 
     requires = ("probabilities",)
 
+    def provides(self, before: frozenset[str]) -> frozenset[str]:
+        return before - {FITTED}
+
     def apply(self, network: Network, rng: np.random.Generator) -> Network:
         model, positions, kappa = network.geometry()
-        return network.replace(edges=sampler_for(model, positions, kappa).edges(model, rng))
+        info = {key: value for key, value in network.info.items() if key != FITTED}
+        edges = sampler_for(model, positions, kappa).edges(model, rng)
+        return network.replace(edges=edges, info=info)
 
 
 def embed(source: Any, *, seed: int | None = None, jobs: int | None = None, **keys: Any) -> Network:

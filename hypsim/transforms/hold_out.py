@@ -1,5 +1,7 @@
 """Hiding edges, to test how well they are predicted."""
 
+from collections.abc import Container
+
 import attrs
 import numpy as np
 
@@ -8,6 +10,9 @@ from hypsim.component import number
 from hypsim.errors import InputError
 from hypsim.network import Network
 from hypsim.transforms.base import Transform
+
+FITTED = "fitted_to"
+"""A key of `info`, and a word of `provides`: the model was inferred from these very edges."""
 
 
 @attrs.frozen(kw_only=True)
@@ -22,9 +27,11 @@ class HoldOut(Transform):
     fraction: float = attrs.field(default=0.1, validator=number(above=0, below=1))
 
     def provides(self, before: frozenset[str]) -> frozenset[str]:
+        _refuse_leak(before)
         return before | {"hold_out"}
 
     def apply(self, network: Network, rng: np.random.Generator) -> Network:
+        _refuse_leak(network.info)
         edges = network.edges
         hidden = rng.permutation(len(edges)) < round(self.fraction * len(edges))
         if not hidden.any():
@@ -36,6 +43,11 @@ class HoldOut(Transform):
             data={**network.data, "hold_out": np.concatenate([earlier, edges[hidden]])},
             node_data={**network.node_data, "hold_out": np.arange(network.nodes)},
         )
+
+
+def _refuse_leak(has: Container[str]) -> None:
+    if FITTED in has:
+        raise InputError("would hide edges that the embedding has seen. Put it before 'embed'.")
 
 
 def held_out_edges(network: Network) -> Integers:

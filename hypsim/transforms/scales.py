@@ -10,10 +10,13 @@ from hypsim.calibration.mean_degree import solve_mu
 from hypsim.compiled.partition import sort_into_blocks
 from hypsim.component import one_of
 from hypsim.errors import InputError
-from hypsim.kernels.fermi import ThermalKernel
+from hypsim.kernels.base import ConnectionKernel
+from hypsim.kernels.fermi import ThermalKernel, is_fermi_law
 from hypsim.kernels.model import Model, least_positive
 from hypsim.network import Network
+from hypsim.parts import Parts
 from hypsim.sampling.sampler import sampler_for
+from hypsim.spaces.base import Space
 from hypsim.spaces.sphere import Sphere
 from hypsim.transforms.base import Transform
 
@@ -41,6 +44,10 @@ class ScaleChange(Transform, ABC):
     def rescale(self, network: Network, rng: np.random.Generator) -> Network:
         """The network at its new scale."""
 
+    def check(self, parts: Parts) -> None:
+        if {"kernel", "space"} <= parts.given.keys():
+            _checked_kernel(parts.kernel, parts.space)
+
     def provides(self, before: frozenset[str]) -> frozenset[str]:
         return before - _OF_ONE_SCALE | {"parent_nodes"}
 
@@ -57,15 +64,20 @@ class ScaleChange(Transform, ABC):
         return result.replace(model=model, notes=result.notes + notes)
 
 
-def additive_power(model: Model) -> float:
-    """The power of κ that adds up when nodes merge: β/D, or 1 in the hot regime."""
-    if not isinstance(model.kernel, ThermalKernel) or not isinstance(model.space, Sphere):
+def _checked_kernel(kernel: ConnectionKernel, space: Space) -> ThermalKernel:
+    if not is_fermi_law(kernel) or not isinstance(space, Sphere):
         raise InputError(
             "needs the kernel 'fermi' or 'hyperbolic' on a sphere, but the network has "
-            f"{model.kernel.type_name()!r} on {model.space.type_name()!r}. Use one of those, or "
-            "put the transform 'embed' first."
+            f"{kernel.type_name()!r} on {space.type_name()!r}. Use one of those, or put the "
+            "transform 'embed' first."
         )
-    return min(model.kernel.beta_at(model.space.dimension) / model.kappa_power, _HARD)
+    return kernel
+
+
+def additive_power(model: Model) -> float:
+    """The power of κ that adds up when nodes merge: β/D, or 1 in the hot regime."""
+    beta = _checked_kernel(model.kernel, model.space).beta_at(model.space.dimension)
+    return min(beta / model.kappa_power, _HARD)
 
 
 def rescaled(model: Model, growth: float, kappa: Floats) -> Model:
