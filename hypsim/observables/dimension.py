@@ -18,7 +18,10 @@ _FEWEST_EDGES = 100
 _FEATURES = 6
 _HOTTEST = 2.0  # The temperature is D/β. Past this, clustering no longer comes from geometry.
 _SLOPE = -0.45  # Roughly how the root of the triangle density changes with the temperature.
+_SIDES = np.array([-1.0, 0.0, 1.0])  # Where surrogates are drawn, in steps of the temperature.
+_BEND = 7  # Roughly a signature's curvature over one step, in its own noise, divided by the step.
 _BATCH = 6
+_SMALL_EDGES = 6000  # Below it, the dimensions lie close, and need more surrogates to part them.
 _TAIL = 20  # Student's ν. A network that fits no D well then gets a wider interval.
 _NEGLIGIBLE = 1e-3
 _WORST_MISFIT = 6  # S^D networks on uniform positions seldom pass it.
@@ -37,15 +40,15 @@ def _signature(network: Network, rng: np.random.Generator) -> Floats:
 
 @attrs.define
 class _Candidate:
-    """Surrogates of one dimension, a step to either side of one temperature."""
+    """Surrogates of one dimension, at one temperature and a step to either side."""
 
     surrogates: Surrogates
     dimension: int
     temperature: float
     step: float
     rng: np.random.Generator
-    signatures: Floats = attrs.field(factory=lambda: np.empty((0, 2, _FEATURES)))
-    """By pair, side and feature."""
+    signatures: Floats = attrs.field(factory=lambda: np.empty((0, len(_SIDES), _FEATURES)))
+    """By round, side and feature."""
 
     def _draw(self, temperature: float) -> Floats:
         return _signature(self.surrogates.draw(self.dimension, temperature, self.rng), self.rng)
@@ -62,27 +65,40 @@ class _Candidate:
             if abs(self.temperature - before) < self.step:
                 return
 
-    def extend(self) -> None:
-        sides = self.temperature - self.step, self.temperature + self.step
-        more = [[self._draw(side) for side in sides] for _ in range(_BATCH // 2)]
+    def extend(self, count: int) -> None:
+        sides = self.temperature + self.step * _SIDES
+        more = [[self._draw(side) for side in sides] for _ in range(count // len(sides))]
         self.signatures = np.concatenate([self.signatures, more])
 
+    def _curve(self, offsets: Floats) -> tuple[Floats, Floats]:
+        """The mean signature some steps away, and its variance over that of one surrogate.
+
+        It is a parabola: a small network needs a long step, over which a chord would miss by
+        as much as the dimensions differ. A prior keeps it straight over a short step.
+        """
+        drawn, wanted = np.vander(_SIDES, 3), np.vander(offsets, 3)
+        rounds = len(self.signatures)
+        precision = rounds * drawn.T @ drawn + np.diag([(_BEND * self.step) ** -2, 0, 0])
+        weights = np.linalg.solve(precision, wanted.T).T
+        return weights @ drawn.T @ self.signatures.sum(axis=0), np.sum(weights * wanted, axis=1)
+
+    def residuals(self) -> Floats:
+        return (self.signatures - self._curve(_SIDES)[0]).reshape(-1, _FEATURES)
+
     def fit(self, observed: Floats, covariance: Floats) -> "_Fit":
-        """Take the mean signature as linear in the temperature, and sum over the temperature."""
+        """Sum the likelihood over the temperature."""
         temperatures = self.temperature + self.step * np.linspace(-3, 3, 121)
         temperatures = temperatures[temperatures > 0]
-        offsets = (temperatures - self.temperature) / self.step
-        cold, hot = self.signatures.mean(axis=0)
-        gaps = observed - (hot + cold + offsets[:, None] * (hot - cold)) / 2
-        # The line is itself uncertain, and more so far from its middle.
-        noise = 1 + (1 + offsets**2) / (2 * len(self.signatures))
+        means, variances = self._curve((temperatures - self.temperature) / self.step)
+        gaps, noise = observed - means, 1 + variances
         squares = np.sum(gaps * np.linalg.solve(covariance, gaps.T).T, axis=1) / noise
         density = (1 + squares / _TAIL) ** (-(_TAIL + _FEATURES) / 2) / noise ** (_FEATURES / 2)
         outside = max(gaps[:, 0].min(), -gaps[:, 0].max())
+        best = density.argmax()
         return _Fit(
             likelihood=density.sum(),
-            beta=self.dimension / temperatures[squares.argmin()],
-            misfit=math.sqrt(squares.min()),
+            beta=self.dimension / temperatures[best],
+            misfit=math.sqrt(squares[best]),
             has_clustering=outside < 4 * math.sqrt(covariance[0, 0]),
         )
 
@@ -98,10 +114,10 @@ class _Fit:
 
 def _compare(candidates: Sequence[_Candidate], observed: Floats) -> tuple[Floats, list[_Fit]]:
     """Each candidate's probability and fit, with the noise pooled over all."""
-    residuals = np.concatenate([one.signatures - one.signatures.mean(axis=0) for one in candidates])
+    residuals = np.concatenate([one.residuals() for one in candidates])
     # With this divisor it is the inverse that has no bias.
-    freedom = 2 * (len(residuals) - len(candidates)) - _FEATURES - 1
-    covariance = np.einsum("psi,psj->ij", residuals, residuals) / max(freedom, 1)
+    freedom = len(residuals) - len(_SIDES) * len(candidates) - _FEATURES - 1
+    covariance = residuals.T @ residuals / max(freedom, 1)
     fits = [one.fit(observed, covariance + 1e-12 * np.eye(_FEATURES)) for one in candidates]
     likelihoods = np.array([fit.likelihood for fit in fits])
     return likelihoods / likelihoods.sum(), fits
@@ -124,7 +140,8 @@ class Dimension(Observable):
     surrogate's, or under 100 edges could lie on a cycle.
 
     highest: the highest D to try.
-    surrogates: the most to draw for each D that stays in contention.
+    surrogates: the most to draw for each D that stays in contention. A network of under 6,000
+        edges gets two to four times as many.
     """
 
     highest: int = attrs.field(default=10, validator=whole(at_least=2, at_most=64))
@@ -157,19 +174,20 @@ class Dimension(Observable):
         """Go up in D until the fit is clearly worse, then draw more for the closest few."""
         surrogates = Surrogates.like(network.degrees)
         step = min(4 / math.sqrt(min(len(network.edges), SAMPLES)), 0.25)
+        batch = _BATCH * min(math.ceil(_SMALL_EDGES / len(network.edges)), 4)
         candidates: list[_Candidate] = []
         for dimension in range(1, self.highest + 1):
             start = candidates[-1].temperature if candidates else 0.5
             candidates.append(_Candidate(surrogates, dimension, start, step, rng))
             candidates[-1].tune(observed[0])
-            candidates[-1].extend()
+            candidates[-1].extend(batch)
             chances, fits = _compare(candidates, observed)
             if dimension > 2 and chances[-1] < _NEGLIGIBLE:
                 break
         for _ in range(self.surrogates // _BATCH - 1):
             for rank, index in enumerate(np.argsort(-chances)[:4]):
                 if rank < 2 or chances[index] > _NEGLIGIBLE:
-                    candidates[index].extend()
+                    candidates[index].extend(batch)
             chances, fits = _compare(candidates, observed)
             if chances.max() > 1 - _NEGLIGIBLE:
                 break

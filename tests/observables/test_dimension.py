@@ -55,6 +55,21 @@ def test_a_small_network_gets_a_wide_interval_whatever_the_threads():
     np.testing.assert_equal(detect(4, 1.6, nodes=100, jobs=3), columns)
 
 
+def test_small_networks_are_not_confidently_taken_for_circles():
+    simulation = Simulation(
+        nodes=300,
+        space=Sphere(dimension=2),
+        degrees=Pareto(mean=8),
+        kernel=Fermi(beta=6),
+        observables=[Dimension(highest=4)],
+    )
+    table = simulation.run(8, seed=1, jobs=1).table
+    assert table["dimension.low"].le(2).all()
+    assert table["dimension.high"].ge(2).all()
+    assert table["dimension"].eq(2).sum() >= 5
+    assert not (table["dimension"].eq(1) & table["dimension.confidence"].gt(0.95)).any()
+
+
 @pytest.mark.parametrize(
     "graph",
     [
