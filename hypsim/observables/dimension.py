@@ -89,12 +89,14 @@ class _Candidate:
         """Sum the likelihood over the temperature."""
         temperatures = self.temperature + self.step * np.linspace(-3, 3, 121)
         temperatures = temperatures[temperatures > 0]
-        means, variances = self._curve((temperatures - self.temperature) / self.step)
+        offsets = (temperatures - self.temperature) / self.step
+        means, variances = self._curve(offsets)
         gaps, noise = observed - means, 1 + variances
         squares = np.sum(gaps * np.linalg.solve(covariance, gaps.T).T, axis=1) / noise
         density = (1 + squares / _TAIL) ** (-(_TAIL + _FEATURES) / 2) / noise ** (_FEATURES / 2)
         outside = max(gaps[:, 0].min(), -gaps[:, 0].max())
-        best = density.argmax()
+        # Far from the surrogates, the curve is so uncertain that any network would seem to fit.
+        best = np.where(np.abs(offsets) <= 1.5, squares, np.inf).argmin()
         return _Fit(
             likelihood=density.sum(),
             beta=self.dimension / temperatures[best],
@@ -137,7 +139,7 @@ class Dimension(Observable):
 
     `dimension` is nan if the data cannot tell: the misfit is above 6, no D has a probability of one
     half, the best is `highest`, the clustering is too weak (β ≤ D) or stronger than any
-    surrogate's, or under 100 edges could lie on a cycle.
+    surrogate's, most pairs are linked, or under 100 edges could lie on a cycle.
 
     highest: the highest D to try.
     surrogates: the most to draw for each D that stays in contention. A network of under 6,000
@@ -151,6 +153,9 @@ class Dimension(Observable):
         columns = dict.fromkeys(_COLUMNS, math.nan)
         observed = _signature(network, rng)
         if not observed[0] or len(inner_edges(network)) < _FEWEST_EDGES:
+            return columns
+        # Degrees are then far from Poisson, so no surrogate is like the network.
+        if len(network.edges) > math.comb(np.count_nonzero(network.degrees), 2) / 2:
             return columns
         chances, fits = self._search(network, observed, rng)
         best = int(chances.argmax()) + 1

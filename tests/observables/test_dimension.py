@@ -1,9 +1,11 @@
 import math
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
 import pytest
 
+from hypsim import read_network
 from hypsim.degrees.distributions import Pareto
 from hypsim.kernels.fermi import Fermi
 from hypsim.layouts.clusters import Clusters
@@ -11,6 +13,8 @@ from hypsim.network import Network
 from hypsim.observables.dimension import Dimension
 from hypsim.simulation import Simulation
 from hypsim.spaces.sphere import Sphere
+
+WORM = Path(__file__).parents[3] / "shared/data/celegans/celegans.edge"
 
 
 def detect(dimension, coldness, nodes=1500, jobs=1, layout=None, **keys):
@@ -88,3 +92,10 @@ def test_it_cannot_tell_without_geometry(graph):
     columns = Dimension(highest=5).columns(network, np.random.default_rng(1))
     assert math.isnan(columns["dimension"])
     assert len(columns) == 7
+
+
+@pytest.mark.skipif(not WORM.exists(), reason="needs the C. elegans connectome")
+def test_an_uncertain_extrapolation_does_not_hide_a_misfit():
+    columns = Dimension().columns(read_network(WORM), np.random.default_rng(1))
+    assert columns["dimension.misfit"] > 8
+    assert math.isnan(columns["dimension"])
