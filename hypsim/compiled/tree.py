@@ -177,6 +177,12 @@ def _boxes(points: Floats, start: Integers, end: Integers, child: Integers) -> F
 
 
 @inline
+def _larger(one: float, other: float) -> float:
+    """One instruction, where `max` spends more on nan."""
+    return one if one > other else other
+
+
+@inline
 def cell_gap(boxes: Floats, first: int, second: int) -> float:
     """The least squared chord between two cells."""
     axes = boxes.shape[1] // 2 - 1
@@ -184,8 +190,8 @@ def cell_gap(boxes: Floats, first: int, second: int) -> float:
     total = 0.0
     for axis in range(axes):
         low, high = np.uint64(axis), np.uint64(axes + axis)
-        apart = max(boxes[one, low] - boxes[other, high], boxes[other, low] - boxes[one, high])
-        total += max(apart, 0.0) ** 2
+        apart = _larger(boxes[one, low] - boxes[other, high], boxes[other, low] - boxes[one, high])
+        total += _larger(apart, 0.0) ** 2
     return total
 
 
@@ -198,7 +204,7 @@ def point_gap(points: Floats, point: int, boxes: Floats, cell: int) -> float:
     for axis in range(axes):
         low, high = np.uint64(axis), np.uint64(axes + axis)
         value = points[low, column]
-        total += max(max(boxes[box, low] - value, value - boxes[box, high]), 0.0) ** 2
+        total += _larger(_larger(boxes[box, low] - value, value - boxes[box, high]), 0.0) ** 2
     return total
 
 

@@ -10,13 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from hypsim.arrays import Array, Floats, Integers
-from hypsim.compiled.bits import bit_count, lowest_bit, table_bin, uniform
+from hypsim.compiled.bits import bit_count, lowest_bit, prefetch, table_bin, uniform
 from hypsim.compiled.jit import jit
 from hypsim.compiled.lanes import LEVELS, WORDS, lane_level, near_box, sift
 from hypsim.compiled.tree import LEAF, Tree, cell_gap, point_gap, squared_chord
 
 _SKIP_BELOW = 4.0  # A block that expects fewer proposals than this is not worth splitting.
 _SCATTER_ABOVE = 256.0  # A leaf this much larger than its target, squared, goes point by point.
+_AHEAD = 12  # Rows whose points are being fetched while one is settled.
 # Skipping, sifting and settling draw from stretches of one stream that cannot meet.
 _SIFT_FROM, _SETTLE_FROM = 3**37, 3**38
 
@@ -204,18 +205,26 @@ def settle(
         index += mask == 0
         row = rows[np.uint64(index)]
         mask |= np.int64(row.mask) & -np.int64(mask == 0)
+        if not row.counter:  # A pair that was skipped to is far off in memory too, as are the next.
+            ahead = np.int64(rows[np.uint64(min(index + _AHEAD, len(rows) - 1))].start)
+            prefetch(order, ahead)
+            for axis in range(axes + 1):
+                prefetch(points, axis * points.shape[1] + ahead)
         lane = lowest_bit(mask)
         mask &= mask - 1
         first, second = np.uint64(row.point), np.uint64(row.start + lane)
         chord = squared_chord(points, first, second)
         x = chord * points[axes, first] * points[axes, second]
         table, place = np.uint64(row.table), np.uint64(table_bin(x, shift, first_bin, bins))
-        coarse = lane_level(seed, row.counter, lane) * (row.counter > 0)
-        level = (coarse + uniform(seed, _SETTLE_FROM + draw)) * row.span
         lower, upper = limits[table, place, 0], limits[table, place, 1]
-        certain = (level < lower) & (chord <= lower_reach)
         one, other = order[first], order[second]
         kept[np.uint64(sure), 0], kept[np.uint64(sure), 1] = one, other
+        if lower >= 1 and chord <= lower_reach:  # As for most pairs under a hard threshold.
+            sure += 1
+            continue
+        coarse = lane_level(seed, row.counter, lane) * (row.counter > 0)
+        level = (coarse + uniform(seed, _SETTLE_FROM + draw)) * row.span
+        certain = (level < lower) & (chord <= lower_reach)
         sure += certain
         tests[np.uint64(doubts), 0], tests[np.uint64(doubts), 1] = level, upper
         doubted[np.uint64(doubts), 0], doubted[np.uint64(doubts), 1] = one, other

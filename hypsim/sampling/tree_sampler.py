@@ -19,11 +19,16 @@ from hypsim.sampling.bounds import (
 )
 from hypsim.sampling.layers import Layers, build_layers, tree_coordinates
 
-# One tight table makes up for wide layers. A table for each pair of layers needs narrow ones.
-_SCALED_RATIO = 2.8
-_TABLED_RATIO = 1.6
+_TABLED_RATIO = 1.6  # A table for each pair of layers is tight only if they are narrow.
 _PIECE_NODES = 2**13  # Few enough for a piece's proposals to stay in cache.
 _FIRST_ROOM = 2**17
+
+
+def _scaled_ratio(table: BoundTables, nodes: int, axes: int) -> float:
+    """How much κ may vary within a layer. Fewer layers mean fewer walks, but looser boxes."""
+    if axes > 2:
+        return 2.0 if nodes > 2**17 else 2.8
+    return 6.0 if np.isin(table.lower, [0, 1]).all() else 2.8
 
 
 @attrs.frozen(eq=False)
@@ -49,7 +54,9 @@ class TreeSampler(Sampler):
         table = scaled_table(model, longest, least, float(graded.max()))
         if table is not None:
             scales = kappa_scales(model, graded, least)
-            layers = build_layers(coordinates, graded, _SCALED_RATIO, scales)
+            layers = build_layers(
+                coordinates, graded, _scaled_ratio(table, *coordinates.shape), scales
+            )
             return cls(positions, kappa, layers, longest, True, (model, table))
         if layer_tables(model, longest, np.full((1, 2, 2), least)) is None:
             return None
@@ -152,7 +159,7 @@ class TreeSampler(Sampler):
             room *= 4
         if proposed > 256 * (limit + _FIRST_ROOM):
             raise TooManyPairs
-        kept, doubted, tests = settle(tree, origin, bounds, rows, proposed, seed)
+        kept, doubted, tests = settle(tree, origin, bounds, rows[:filled], proposed, seed)
         chance = np.minimum(boost * self.weights(model, doubted), 1.0)
         if (excess := chance > tests[:, 1]).any():
             pairs = Pairs(model, self.distances(model, doubted), *self.kappa[doubted.T])
