@@ -15,8 +15,9 @@ from hypsim.compiled.jit import jit
 from hypsim.compiled.lanes import LEVELS, WORDS, lane_level, near_box, sift
 from hypsim.compiled.tree import LEAF, Tree, cell_gap, point_gap, squared_chord
 
-_SKIP_BELOW = 4.0  # A block that expects fewer proposals than this is not worth splitting.
-_SCATTER_ABOVE = 256.0  # A leaf this much larger than its target, squared, goes point by point.
+# The first of each pair is the usual value. The second is for a tree that `is_deep`.
+_SKIP_BELOW = 4.0, 2.0  # A block that expects fewer proposals than this is not worth splitting.
+_SCATTER_ABOVE = 256.0, 8.0  # A leaf this much larger than its target, squared, goes by points.
 _AHEAD = 12  # Rows whose points are being fetched while one is settled.
 # Skipping, sifting and settling draw from stretches of one stream that cannot meet.
 _SIFT_FROM, _SETTLE_FROM = 3**37, 3**38
@@ -58,6 +59,12 @@ class Bounds(NamedTuple):
 
 
 @jit
+def is_deep(nodes: int, axes: int) -> bool:
+    """Whether boxes are so many and so loose that tighter bounds repay more steps."""
+    return axes > 2 and nodes > 2**17
+
+
+@jit
 def propose(
     tree: Tree,
     origin: Origin,
@@ -79,6 +86,8 @@ def propose(
     axes, bins = len(origin), rates.shape[1]
     assert len(points) == axes + 1
     assert boxes.shape[1] == 2 * axes + 2
+    deep = int(is_deep(len(tree.order), axes))
+    skip_below, scatter_above = _SKIP_BELOW[deep], _SCATTER_ABOVE[deep]
     # Pairs (a, b) of cells. A negative a is the complement of a single point.
     stack = np.empty((2 * tree.depth + LEAF + 4, 2), np.int64)
     room = len(rows) - LEAF - 1
@@ -116,7 +125,7 @@ def propose(
             width = b_end - b_start
             block = count * width
             sifted, chance = 0, chances[table, place]
-            if rate * block > _SKIP_BELOW:
+            if rate * block > skip_below:
                 b_child, b_extent = np.int64(child[cell_b]), boxes[cell_b, 2 * axes + 1]
                 top = np.uint64(size)
                 sparse = stride > 1 and a >= 0 and (count <= 4 or not a_child)
@@ -125,7 +134,7 @@ def propose(
                     stack[size + 1, 0], stack[size + 1, 1] = a_child, b
                     size += 2
                     continue
-                if sparse or (b_child and a_extent > _SCATTER_ABOVE * b_extent):
+                if sparse or (b_child and a_extent > scatter_above * b_extent):
                     for point in range(a_start, a_end, stride):
                         stack[np.uint64(size), 0], stack[np.uint64(size), 1] = ~point, b
                         size += 1

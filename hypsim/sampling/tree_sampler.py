@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from hypsim.arrays import Floats, Integers
-from hypsim.compiled.walk import ROW, Bounds, propose, settle
+from hypsim.compiled.walk import ROW, Bounds, is_deep, propose, settle
 from hypsim.kernels.model import Model, Pairs, least_positive
 from hypsim.sampling.base import Piece, Sampler, Stratum, TooManyPairs, draw_pieces
 from hypsim.sampling.bounds import (
@@ -26,9 +26,9 @@ _FIRST_ROOM = 2**17
 
 def _scaled_ratio(table: BoundTables, nodes: int, axes: int) -> float:
     """How much κ may vary within a layer. Fewer layers mean fewer walks, but looser boxes."""
-    if axes > 2:
-        return 2.0 if nodes > 2**17 else 2.8
-    return 6.0 if np.isin(table.lower, [0, 1]).all() else 2.8
+    if is_deep(nodes, axes):
+        return 2.0
+    return 6.0 if axes == 2 and np.isin(table.lower, [0, 1]).all() else 2.8
 
 
 @attrs.frozen(eq=False)

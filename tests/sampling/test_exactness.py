@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hypsim import Fermi, Hyperbolic, Network
+from hypsim.compiled.walk import is_deep
 from hypsim.sampling.all_pairs import AllPairsSampler
 from hypsim.sampling.sampler import sampler_for
 from hypsim.sampling.tree_sampler import TreeSampler
@@ -132,3 +133,19 @@ def test_edges_are_right_at_angles_of_a_billionth_and_radii_of_forty(kernel):
     assert network.radii.min() > 40
     edges = sampler_for(*network.geometry()).edges(network.model, np.random.default_rng(0))
     assert edge_set(edges) == {(i, i + step) for step in (1, 2) for i in range(count - step)}
+
+
+def test_a_deep_tree_gives_each_range_of_probability_its_edges():
+    """Too large for a dense matrix, so the rows of some nodes stand for it."""
+    network = network_of(Fermi(beta_per_dimension=1.5), 2, count=140_000, mean_degree=30)
+    sampler = TreeSampler.build(*network.geometry())
+    assert is_deep(network.nodes, 3)
+    some, rng = np.arange(150), np.random.default_rng(0)
+    edges = np.concatenate([sampler.edges(network.model, rng) for _ in range(2)])
+    ends = np.concatenate([edges[edges[:, 0] < 150], edges[edges[:, 1] < 150, ::-1]])
+    decades = 10.0 ** np.arange(-9, 1)
+    drawn = np.histogram(network.pair_probabilities(*ends.T), decades)[0]
+    rows = (network.pair_probabilities(node, np.arange(network.nodes)) for node in some)
+    expected = 2 * sum(np.histogram(row, decades, weights=row)[0] for row in rows)
+    assert (np.abs(drawn - expected) < 4 * np.sqrt(expected + 1)).all()
+    assert not (np.abs(drawn - 1.1 * expected) < 4 * np.sqrt(expected + 1)).all()
