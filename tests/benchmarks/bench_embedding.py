@@ -1,6 +1,11 @@
-"""The embedder's speed and quality, against figures measured for D-Mercator and CLOVE."""
+"""The embedder's speed and quality, against D-Mercator and CLOVE.
+
+D-Mercator is timed at D = 1 if `mercator` is on PATH. The other figures were recorded once.
+"""
 
 import json
+import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -47,10 +52,20 @@ def scored(edges, network):
         return json.loads(subprocess.check_output([sys.executable, SCORER, edges, path]))
 
 
+def mercator_seconds(edges):
+    with tempfile.TemporaryDirectory() as folder:
+        command = ["mercator", "-d", "1", shutil.copy(edges, folder)]
+        options = {"env": os.environ | {"OMP_NUM_THREADS": "1"}, "cwd": folder}
+        return seconds(lambda _: subprocess.check_output(command, **options), repeats=1)
+
+
 def real_lines(name, dimension, their_time, *their_scores):
     edges, case = SHARED / "data" / FILES[name], f"embed {name}, D = {dimension}"
     duration, found = timed(read_network(edges), 3, dimension=dimension, jobs=1)
-    line = faster(case, duration, "D-Mercator, recorded", their_time, 50)
+    if dimension == 1 and shutil.which("mercator"):
+        line = faster(case, duration, "D-Mercator", mercator_seconds(edges), 50)
+    else:
+        line = faster(case, duration, "D-Mercator, recorded", their_time, 50)
     yield line if name == "airports" else line._replace(target="", met=None)
     scores = [scored(edges, network) for network in found]
     for key, theirs in zip(["routing", "precision", "log_loss"], their_scores, strict=True):
