@@ -82,10 +82,14 @@ def uniform_integral(model: Model, kappa: Floats) -> Survey | None:
         return None
     nodes: Array = np.array([len(kappa)], float)
     if model.kernel.uses_kappa:
-        depth = np.log(kappa if kappa.min() > 0 else kappa[kappa > 0])
-        depth -= math.log(least)
-        depth *= _FINE / (step * model.kappa_power)
-        nodes = _coarsened(np.bincount(np.rint(depth, out=depth).astype(int)))
+        active, per_log = (
+            kappa if kappa.min() > 0 else kappa[kappa > 0],
+            _FINE / (step * model.kappa_power),
+        )
+        size = int(math.log(active.max() / least) * per_log) + 2
+        pieces = np.array_split(active, 1 + len(active) // 2**16)  # which stay in cache
+        bins = (np.rint(np.log(piece / least) * per_log).astype(int) for piece in pieces)
+        nodes = _coarsened(np.sum([np.bincount(each, minlength=size) for each in bins], axis=0))
     pairs = np.convolve(np.convolve(nodes, nodes) / 2, mass)
     fine = np.arange(len(pairs) * _FINE) / _FINE
     stands_for = np.interp(fine, np.arange(len(pairs)), pairs)

@@ -100,6 +100,25 @@ class _Lanes:
 
 
 @intrinsic
+def extremes(_: Any, points: Any, start: Any, count: Any, row: Any) -> Any:
+    """The least and the greatest value in a row, among the first `count` points."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        lanes = _Lanes(context, builder, signature.args[0], args[0], args[1])
+        places = ir.VectorType(_INT64, LANES)(list(range(LANES)))
+        inside = builder.icmp_signed("<", places, lanes.spread(args[2]))
+        first = builder.load(lanes.address(args[3], args[1]))
+        values = builder.select(inside, lanes.load(args[3]), lanes.spread(first))
+        kind = ir.FunctionType(_DOUBLE, [values.type])
+        names = (f"llvm.vector.reduce.{end}.v{LANES}f64" for end in ("fmin", "fmax"))
+        reducers = [cgutils.get_or_insert_function(builder.module, kind, name) for name in names]
+        ends = [builder.call(reducer, [values], fastmath=["nnan"]) for reducer in reducers]
+        return context.make_tuple(builder, signature.return_type, ends)
+
+    return types.UniTuple(types.float64, 2)(points, *[types.int64] * 3), generate
+
+
+@intrinsic
 def near_box(_: Any, points: Any, start: Any, boxes: Any, cell: Any, limit: Any) -> Any:
     """The points whose scale × least squared chord to a cell's box is below a limit."""
 

@@ -6,9 +6,11 @@ import numpy as np
 
 from hypsim.arrays import Floats, Integers
 from hypsim.compiled.jit import inline, jit
-from hypsim.compiled.lanes import LANES
+from hypsim.compiled.lanes import LANES, extremes
+from hypsim.machine import thread_map
 
 LEAF = LANES
+_GATHERED_AT_ONCE = 2**17
 _DIGIT = 11  # Bits of a coordinate that one table look-up interleaves.
 
 
@@ -64,20 +66,25 @@ def build_tree(coordinates: Floats, layers: Integers, scales: Floats) -> Tree:
     start, end, child = cells[:3, :total].copy()
     points = np.empty((axes + 1, count + LANES))
     points[:, count:] = 0
-    _gather(coordinates, order, points[:axes])
-    _gather(scales.reshape(-1, 1), order, points[axes:])
+
+    def gather(first: int) -> None:
+        some = order[first : first + _GATHERED_AT_ONCE]
+        _gather(coordinates, some, points[:axes], first)
+        _gather(scales.reshape(-1, 1), some, points[axes:], first)
+
+    list(thread_map(gather, range(0, count, _GATHERED_AT_ONCE)))
     return Tree(
         order, points, start, end, child, _boxes(points, start, end, child), int(depth[total - 1])
     )
 
 
 @jit
-def _gather(by_node: Floats, order: Integers, points: Floats) -> None:
+def _gather(by_node: Floats, nodes: Integers, points: Floats, first: int) -> None:
     # In stretches, so that a node's later coordinates are still in cache.
-    for first in range(0, len(order), 2048):
+    for start in range(0, len(nodes), 2048):
         for row in range(len(points)):
-            for point in range(first, min(first + 2048, len(order))):
-                points[row, np.uint32(point)] = by_node[np.uint32(order[np.uint32(point)]), row]
+            for at in range(start, min(start + 2048, len(nodes))):
+                points[row, np.uint32(first + at)] = by_node[np.uint32(nodes[np.uint32(at)]), row]
 
 
 @jit
@@ -164,10 +171,7 @@ def _boxes(points: Floats, start: Integers, end: Integers, child: Integers) -> F
                 low = min(boxes[left, lower], boxes[left + 1, lower])
                 high = max(boxes[left, axes + row], boxes[left + 1, axes + row])
             else:
-                low, high = np.inf, -np.inf
-                for point in range(start[cell], end[cell]):
-                    value = points[row, np.uint32(point)]
-                    low, high = min(low, value), max(high, value)
+                low, high = extremes(points, start[cell], end[cell] - start[cell], row)
             boxes[cell, lower] = low
             if row < axes:
                 boxes[cell, axes + row] = high

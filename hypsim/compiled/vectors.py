@@ -3,6 +3,7 @@
 import numpy as np
 
 from hypsim.arrays import Floats
+from hypsim.compiled.bits import uniform
 from hypsim.compiled.jit import jit
 
 
@@ -29,3 +30,19 @@ def largest_square(rows: Floats) -> float:
             square += rows[row, axis] ** 2
         largest = max(largest, square)
     return largest
+
+
+@jit
+def circle_points(count: int, seed: np.uint64) -> Floats:
+    """Uniform unit vectors, as the doubled angles of uniform points of a disk."""
+    points = np.empty((count, 2))
+    filled = draws = 0
+    while filled < count:
+        x, y = 2 * uniform(seed, draws) - 1, 2 * uniform(seed, draws + 1) - 1
+        square = x * x + y * y
+        factor = 1 / square
+        points[np.uint64(filled), 0] = (x * x - y * y) * factor
+        points[np.uint64(filled), 1] = 2 * x * y * factor
+        filled += square <= 1
+        draws += 2
+    return points

@@ -193,11 +193,12 @@ def propose(
 @jit
 def settle(
     tree: Tree, origin: Origin, bounds: Bounds, rows: Array, proposed: int, seed: np.uint64
-) -> tuple[Integers, Integers, Floats]:
+) -> tuple[Integers, int, Integers, Floats]:
     """Decide the proposals that the tables can decide.
 
-    Returns the pairs of nodes that are kept, and those in doubt. For each of these it returns a
-    draw, which the pair's probability must exceed, and the upper bound that it must not.
+    Returns room for all the pairs of nodes, how many of its first rows are kept, and the pairs in
+    doubt. For each of these it returns a draw, which the pair's probability must exceed, and the
+    upper bound that it must not.
     """
     points, order, limits = tree.points, tree.order, bounds.limits
     shift, first_bin, lower_reach = bounds.shift, bounds.first, bounds.lower_reach
@@ -238,4 +239,4 @@ def settle(
         tests[np.uint64(doubts), 0], tests[np.uint64(doubts), 1] = level, upper
         doubted[np.uint64(doubts), 0], doubted[np.uint64(doubts), 1] = one, other
         doubts += np.int64(level < upper) - np.int64(certain)
-    return kept[:sure], doubted[:doubts], tests[:doubts]
+    return kept, sure, doubted[:doubts], tests[:doubts]

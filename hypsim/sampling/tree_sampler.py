@@ -159,9 +159,11 @@ class TreeSampler(Sampler):
             room *= 4
         if proposed > 256 * (limit + _FIRST_ROOM):
             raise TooManyPairs
-        kept, doubted, tests = settle(tree, origin, bounds, rows[:filled], proposed, seed)
+        kept, sure, doubted, tests = settle(tree, origin, bounds, rows[:filled], proposed, seed)
         chance = np.minimum(boost * self.weights(model, doubted), 1.0)
         if (excess := chance > tests[:, 1]).any():
             pairs = Pairs(model, self.distances(model, doubted), *self.kappa[doubted.T])
             raise false_bound(model, pairs.describe(int(excess.argmax())))
-        return np.concatenate([kept, doubted.compress(tests[:, 0] < chance, axis=0)])
+        linked = doubted.compress(tests[:, 0] < chance, axis=0)
+        kept[sure : sure + len(linked)] = linked
+        return kept[: sure + len(linked)]

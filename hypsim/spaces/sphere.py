@@ -6,9 +6,11 @@ import attrs
 import numpy as np
 
 from hypsim.arrays import Floats
-from hypsim.compiled.vectors import normalise
+from hypsim.compiled.vectors import circle_points, normalise
 from hypsim.errors import InputError
 from hypsim.spaces.base import Space
+
+_MANY = 2**17  # From here on, normal draws would be a tenth of the time for a graph on the circle.
 
 
 @attrs.frozen(kw_only=True)
@@ -21,6 +23,8 @@ class Sphere(Space):
     """
 
     def sample(self, count: int, rng: np.random.Generator) -> Floats:
+        if self.dimension == 1 and count > _MANY:
+            return circle_points(count, rng.integers(2**64, dtype=np.uint64))
         return normalise(rng.standard_normal((count, self.dimension + 1)))
 
     def distance(self, first: Floats, second: Floats) -> Floats:

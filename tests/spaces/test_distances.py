@@ -45,11 +45,13 @@ def test_small_angles_survive(angle):
     assert Sphere().distance(*points) == pytest.approx(angle, rel=1e-12)
 
 
-@pytest.mark.parametrize("dimension", [1, 2, 3, 8])
-def test_positions_are_uniform(dimension):
+@pytest.mark.parametrize(
+    ("dimension", "count"), [(1, 20_000), (1, 200_000), (2, 20_000), (3, 20_000), (8, 20_000)]
+)
+def test_positions_are_uniform(dimension, count):
     sphere = Sphere(dimension=dimension)
-    points = sphere.sample(20_000, np.random.default_rng(0))
-    assert np.linalg.norm(points, axis=1) == pytest.approx(1)
+    points = sphere.sample(count, np.random.default_rng(0))
+    assert np.abs(np.linalg.norm(points, axis=1) - 1).max() < 1e-15
     assert integrate.quad(sphere.distance_density, 0, math.pi)[0] == pytest.approx(1)
     heights = np.sin(sphere.distance(points[0], points[1:]) / 2) ** 2
     assert stats.kstest(heights, stats.beta(dimension / 2, dimension / 2).cdf).pvalue > 0.001
