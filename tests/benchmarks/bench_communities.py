@@ -37,7 +37,7 @@ def one_realisation():
         for dispersion in (0.05, 0.35, 0.65, 0.95)
     ]
     took = seconds(lambda seed: [point.measure(seed, jobs=1) for point in points]) / len(points)
-    peer = "the authors' code, timed once before"
+    peer = "the authors' code, recorded"
     yield faster("communities, one realisation", took, peer, AUTHORS_SECONDS, 200)
 
 
