@@ -10,25 +10,6 @@ SOURCES_AT_ONCE = 64
 
 
 @jit
-def hop_distances(starts: Integers, neighbours: Integers, source: int) -> Integers:
-    """The number of edges from `source` to each node, or −1 where there is no path."""
-    hops = np.empty(len(starts) - 1, np.int32)
-    hops[:] = -1
-    queue = np.empty(len(hops), np.int32)
-    hops[source], queue[0] = 0, source
-    done, queued = 0, 1
-    while done < queued:
-        node = queue[done]
-        done += 1
-        for slot in range(starts[node], starts[node + 1]):
-            other = neighbours[slot]
-            if hops[other] < 0:
-                hops[other], queue[queued] = hops[node] + 1, other
-                queued += 1
-    return hops
-
-
-@jit
 def path_totals(starts: Integers, neighbours: Integers, sources: Integers) -> tuple[int, int]:
     """The summed length of the shortest paths from some distinct sources, and their number.
 

@@ -5,7 +5,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from hypsim.compiled.search import hop_distances
+from hypsim.compiled.search import path_totals
 from hypsim.degrees.distributions import Pareto
 from hypsim.errors import InputError
 from hypsim.kernels.fermi import Fermi
@@ -92,8 +92,8 @@ def test_paths_match_networkx(graph):
     network = network_of(graph)
     lengths = dict(nx.all_pairs_shortest_path_length(graph))
     for source in range(0, len(graph), 11):
-        expected = [lengths[source].get(node, -1) for node in range(len(graph))]
-        assert hop_distances(*network.adjacency, source).tolist() == expected
+        expected = sum(lengths[source].values()), len(lengths[source]) - 1
+        assert path_totals(*network.adjacency, np.array([source])) == expected
     mean = np.mean([hops for row in lengths.values() for hops in row.values() if hops])
     assert measured(PathLength(sources=len(graph)), network) == pytest.approx(mean, rel=1e-12)
 
